@@ -1,0 +1,1 @@
+//! Charts as SVG, for the dashboard and the weekly review.

@@ -1,0 +1,1 @@
+//! The statistics behind testledger's verdicts, as pure functions.

@@ -1,0 +1,1 @@
+//! A generated history of an imaginary GPU library.

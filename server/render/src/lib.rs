@@ -1,0 +1,1 @@
+//! Reviews and reports as Markdown, Slack messages and standalone HTML.

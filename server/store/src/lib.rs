@@ -1,0 +1,1 @@
+//! The archive, the Parquet columns and the catalog.
