@@ -1,1 +1,11 @@
-//! Tests through the real binary.
+//! Tests through the real binary: HTTP, command line, browser and crashes.
+
+mod browser;
+mod client;
+mod lanes;
+mod results;
+mod review;
+mod service;
+mod storage;
+mod support;
+mod verdicts;

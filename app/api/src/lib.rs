@@ -1,1 +1,28 @@
-//! The wire types of testledger's HTTP interface.
+//! The wire types of testledger's HTTP interface, shared by server, dashboard and client. No logic, no I/O.
+//!
+//! Fields are only ever added, so readers ignore those they do not know.
+
+/// Gives each type the derives that a wire type needs.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+        $item
+    )*};
+}
+
+mod admin;
+mod common;
+mod lanes;
+mod results;
+mod review;
+mod upload;
+mod verdicts;
+
+pub use admin::*;
+pub use common::*;
+pub use lanes::*;
+pub use results::*;
+pub use review::*;
+pub use upload::*;
+pub use verdicts::*;

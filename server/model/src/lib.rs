@@ -1,1 +1,51 @@
-//! The words that every layer of testledger shares.
+//! The words that every layer of testledger shares. Plain data: no files, no clock, no statistics.
+
+mod finding;
+mod history;
+mod identity;
+mod lane;
+mod outcome;
+mod report;
+
+pub use finding::{Finding, Frame, Sanitizer};
+pub use history::{Attempt, History, Run, Series, TestResult, TextId, Texts};
+pub use identity::{ProjectSlug, ReportId, Test, TestId};
+pub use lane::Lane;
+pub use outcome::{Counts, Outcome};
+pub use report::{Placement, Report, ReportKind, ReportSummary};
+
+/// Every time in testledger is UTC.
+pub type Time = chrono::DateTime<chrono::Utc>;
+
+/// Text that does not spell the value it should. The message names the cause and the cure.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidText(pub String);
+
+/// Serialises a type through `Display` and `FromStr`, and describes it as a string in OpenAPI.
+macro_rules! as_text {
+    ($name:ty) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+
+        #[cfg(feature = "openapi")]
+        impl utoipa::PartialSchema for $name {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::schema::Schema> {
+                String::schema()
+            }
+        }
+
+        #[cfg(feature = "openapi")]
+        impl utoipa::ToSchema for $name {}
+    };
+}
+pub(crate) use as_text;

@@ -1,0 +1,93 @@
+//! Sending a report, and the receipt for it.
+
+use testledger_model::{Counts, Lane, ReportId, ReportKind, ReportSummary};
+
+wire! {
+    /// Where an upload belongs. Everything is optional.
+    #[derive(Default)]
+    #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+    #[serde(default)]
+    pub struct UploadQuery {
+        /// The file's name. Without any `label`, its words give the lane.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub name: Option<String>,
+        /// The run's key. By default the commit, else a key made from the file's hash.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub run: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub commit: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub branch: Option<String>,
+        /// RFC 3339; UTC without a zone. By default the report's own timestamp, else now.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub time: Option<String>,
+        /// The CI job's page.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub url: Option<String>,
+        /// The job's attempt, from 1.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub attempt: Option<u32>,
+        /// The MPI rank that wrote the file.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub rank: Option<u32>,
+        /// Which part of a divided suite this is.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub shard: Option<String>,
+        /// `KEY=VALUE`, repeated.
+        pub label: Vec<String>,
+    }
+
+    pub struct Receipt {
+        /// Of the first report.
+        pub run: String,
+        /// Of the first report.
+        pub lane: Lane,
+        pub reports: Vec<ReceiptEntry>,
+        /// Files of an archive or form that were not stored.
+        pub passed_over: Vec<PassedOver>,
+    }
+
+    /// What one file held.
+    pub struct ReceiptEntry {
+        /// Absent when the file was only inspected.
+        pub id: Option<ReportId>,
+        pub name: String,
+        pub kind: ReportKind,
+        pub runner: Option<String>,
+        /// These bytes were already stored under the same run, lane, attempt and rank.
+        pub duplicate: bool,
+        pub truncated: bool,
+        pub warnings: Vec<String>,
+        pub cases: u64,
+        /// Results, after folding.
+        pub counts: Counts,
+        /// The sum of the cases' known times.
+        pub seconds: f64,
+        /// Distinct sanitizer findings.
+        pub findings: usize,
+    }
+
+    pub struct PassedOver {
+        pub name: String,
+        pub reason: String,
+    }
+}
+
+impl ReceiptEntry {
+    /// The entry of a file that is not stored.
+    pub fn new(name: &str, summary: &ReportSummary) -> Self {
+        Self {
+            id: None,
+            name: name.into(),
+            kind: summary.kind,
+            runner: summary.runner.clone(),
+            duplicate: false,
+            truncated: summary.truncated,
+            warnings: summary.warnings.clone(),
+            cases: summary.cases,
+            counts: summary.counts,
+            seconds: summary.seconds,
+            findings: summary.findings.len(),
+        }
+    }
+}

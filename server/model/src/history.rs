@@ -1,0 +1,132 @@
+//! One lane's results over time, as the store hands them to the statistics.
+
+use std::sync::Arc;
+
+use crate::{Lane, Outcome, Report, TestId, Time};
+
+/// One execution of a CI pipeline.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Run {
+    pub key: String,
+    pub commit: Option<String>,
+    pub branch: Option<String>,
+    /// Of its earliest report.
+    pub time: Time,
+    pub url: Option<String>,
+    /// In upload order.
+    pub reports: Vec<Arc<Report>>,
+}
+
+impl Run {
+    /// Runs are ordered by time and then by key, never by upload.
+    pub fn order(&self) -> (Time, &str) {
+        (self.time, &self.key)
+    }
+}
+
+/// One attempt of one lane's job in a run: all its shards and ranks.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Attempt {
+    pub run: Arc<Run>,
+    /// From 1.
+    pub number: u32,
+    /// By time and then by hash, so that the order of upload does not matter.
+    pub reports: Vec<Arc<Report>>,
+}
+
+impl Attempt {
+    pub fn is_truncated(&self) -> bool {
+        self.reports.iter().any(|report| report.summary.truncated)
+    }
+}
+
+/// An index into [`Texts`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TextId(pub u32);
+
+/// The distinct messages of a history, each with its `path:line`. The default id is no message.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Texts(Vec<(Box<str>, Option<Box<str>>)>);
+
+impl Texts {
+    pub fn push(&mut self, message: &str, location: Option<&str>) -> TextId {
+        self.0.push((message.into(), location.map(Into::into)));
+        TextId(self.0.len() as u32)
+    }
+
+    /// Empty where the runner gave none.
+    pub fn message(&self, id: TextId) -> &str {
+        self.entry(id).map_or("", |(message, _)| message)
+    }
+
+    pub fn location(&self, id: TextId) -> Option<&str> {
+        self.entry(id)?.1.as_deref()
+    }
+
+    /// One more than the highest id, for tables indexed by id.
+    pub fn id_count(&self) -> usize {
+        self.0.len() + 1
+    }
+
+    fn entry(&self, id: TextId) -> Option<&(Box<str>, Option<Box<str>>)> {
+        self.0.get(id.0.checked_sub(1)? as usize)
+    }
+}
+
+/// What one test did in one attempt, after its retries, phases and ranks are folded.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TestResult {
+    /// An index into [`History::attempts`].
+    pub attempt: u32,
+    /// Its place in its report, from 0.
+    pub position: u32,
+    /// NaN where unknown, which keeps ten million of these small. Read it through [`Self::seconds`].
+    pub raw_seconds: f32,
+    /// The skip reason or failure message. For a pass after retries, the last failure's message.
+    pub text: TextId,
+    /// An index into [`Attempt::reports`]. Of several ranks, the first with the worst outcome.
+    pub report: u16,
+    pub outcome: Outcome,
+    /// Failed tries before the one that gave the outcome.
+    pub retries: u8,
+}
+
+impl TestResult {
+    pub fn seconds(&self) -> Option<f64> {
+        (!self.raw_seconds.is_nan()).then_some(f64::from(self.raw_seconds))
+    }
+}
+
+/// One test's results in one lane, oldest first. A rerun in another file of an attempt is a further result of it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Series {
+    pub test: TestId,
+    pub results: Vec<TestResult>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct History {
+    pub lane: Lane,
+    /// In run order, then by number. Attempts without results, such as sanitizer output alone, are here too.
+    pub attempts: Vec<Attempt>,
+    /// From this index of `attempts` on, every result is here. Of earlier attempts there is only what leads back
+    /// from a test that is failing or skipped to its last pass.
+    pub complete_from: usize,
+    /// Sorted by test id.
+    pub series: Vec<Series>,
+    pub texts: Texts,
+}
+
+impl History {
+    pub fn series_of(&self, test: TestId) -> Option<&Series> {
+        self.series.binary_search_by_key(&test, |series| series.test).ok().map(|index| &self.series[index])
+    }
+
+    pub fn attempt_of(&self, result: &TestResult) -> &Attempt {
+        &self.attempts[result.attempt as usize]
+    }
+
+    pub fn report_of(&self, result: &TestResult) -> &Arc<Report> {
+        &self.attempt_of(result).reports[usize::from(result.report)]
+    }
+}

@@ -1,0 +1,69 @@
+//! One uploaded file: where it belongs and what it held.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Counts, Finding, Lane, ReportId, Time};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ReportKind {
+    #[default]
+    Junit,
+    /// pytest's console output. Beside an XML report of the same attempt and rank, it adds no results.
+    ConsoleLog,
+    /// Findings alone, and no results.
+    SanitizerOutput,
+}
+
+/// Where a report belongs, as resolved when it was uploaded.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placement {
+    pub run: String,
+    pub commit: Option<String>,
+    pub branch: Option<String>,
+    pub time: Time,
+    /// The CI job's page.
+    pub url: Option<String>,
+    pub lane: Lane,
+    /// From 1.
+    pub attempt: u32,
+    pub rank: Option<u32>,
+    pub shard: Option<String>,
+}
+
+/// What reading a file gave, apart from its results.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ReportSummary {
+    pub kind: ReportKind,
+    /// The runner that wrote it, where that shows: `pytest`, `googletest`, `ctest`.
+    pub runner: Option<String>,
+    /// Whether cases stand in the order in which they were executed.
+    pub in_execution_order: bool,
+    pub truncated: bool,
+    pub warnings: Vec<String>,
+    pub cases: u64,
+    /// Results, after retries and phases are folded.
+    pub counts: Counts,
+    /// The sum of the cases' known times.
+    pub seconds: f64,
+    pub findings: Vec<Finding>,
+    /// The errors that a sanitizer's own summary lines count, which may be more than it printed.
+    pub sanitizer_errors: u64,
+}
+
+/// A stored report.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub id: ReportId,
+    /// The file's name.
+    pub name: String,
+    pub uploaded: Time,
+    /// The BLAKE3 hash of the file, in hex.
+    pub hash: String,
+    pub bytes: u64,
+    pub placement: Placement,
+    pub summary: ReportSummary,
+    /// Each skip reason in the file, so that a reason's age needs no scan. The empty string is no reason.
+    pub skip_reasons: Vec<String>,
+}
