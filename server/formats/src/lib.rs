@@ -1,1 +1,56 @@
-//! Readers for test reports, sanitizer output and manifests.
+//! Readers for test reports, sanitizer output, manifests and CODEOWNERS. No storage, no clock.
+
+pub mod codeowners;
+mod collect;
+mod junit;
+mod limits;
+pub mod manifest;
+mod message;
+mod parsed;
+mod sniff;
+mod source;
+mod strings;
+mod text;
+mod time;
+mod unpack;
+mod xml;
+
+use std::io::Read;
+
+pub use limits::{Limits, ReadError};
+pub use parsed::{Details, Entry, Keep, Parsed, Phases};
+use sniff::Syntax;
+use source::Source;
+pub use time::parse_time;
+pub use unpack::unpack;
+use xml::{Node, Stop, Xml};
+
+const INVALID_BYTES: &str = "some bytes are not valid in the file's encoding, and were replaced by \u{FFFD}";
+
+/// Reads JUnit XML, sanitizer output or a pytest console log, as a stream. The content tells which it is.
+pub fn read(mut input: impl Read, limits: &Limits, keep: Keep) -> Result<Parsed, ReadError> {
+    read_source(Source::new(&mut input, limits.max_report_bytes)?, limits, keep)
+}
+
+fn read_source<'a>(mut source: Source<'a>, limits: &Limits, keep: Keep<'a>) -> Result<Parsed, ReadError> {
+    match sniff::syntax(source.peek(1)?)? {
+        Syntax::Lines => Err(ReadError::seems_to_be(sniff::other_text(source.peek(1)?))),
+        Syntax::Xml(start) => {
+            source.pass(start);
+            read_xml(Xml::new(source, limits.max_depth), limits, keep)
+        }
+    }
+}
+
+fn read_xml<'a>(mut xml: Xml<'a>, limits: &Limits, keep: Keep<'a>) -> Result<Parsed, ReadError> {
+    let mut buffer = Vec::new();
+    loop {
+        return match xml.next(&mut buffer, &mut |_| ()) {
+            Ok(Some(Node::Open(root))) if junit::is_root(root.name()) => junit::read(xml, &root, limits, keep),
+            Ok(Some(Node::Open(root))) => Err(sniff::other_xml(root.name())),
+            Ok(_) => continue,
+            Err(Stop::Cut(why)) => Err(ReadError::Damaged(format!("no element could be read: {why}"))),
+            Err(Stop::Refused(error)) => Err(error),
+        };
+    }
+}

@@ -1,0 +1,79 @@
+//! Gathers a report's rows, strings and warnings within the limits, whatever its format.
+
+use testledger_model::{ReportKind, TestId};
+
+use crate::message::Message;
+use crate::parsed::Row;
+use crate::{Keep, Limits, Parsed, ReadError, text};
+
+const MAX_MESSAGE_BYTES: usize = 1024;
+/// Once a report's names and messages take this much memory, further messages are cut shorter.
+const ROOMY_STRING_BYTES: usize = 96 << 20;
+const SHORT_MESSAGE_BYTES: usize = 64;
+
+pub(crate) struct Collector<'a> {
+    pub parsed: Parsed,
+    max_cases: u64,
+    keep: Keep<'a>,
+    wanted: foldhash::HashSet<TestId>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(kind: ReportKind, limits: &Limits, keep: Keep<'a>) -> Self {
+        let mut parsed = Parsed::default();
+        parsed.summary.kind = kind;
+        let wanted = if let Keep::Tests(tests) = keep { tests } else { &[] };
+        Self { parsed, max_cases: limits.max_cases, keep, wanted: wanted.iter().copied().collect() }
+    }
+
+    pub fn wants_any(&self) -> bool {
+        !matches!(self.keep, Keep::Nothing)
+    }
+
+    pub fn wants(&self, test: TestId) -> bool {
+        matches!(self.keep, Keep::Everything) || self.wanted.contains(&test)
+    }
+
+    pub fn push(&mut self, row: Row) -> Result<(), ReadError> {
+        if self.parsed.rows.len() as u64 >= self.max_cases {
+            return Err(ReadError::PastLimit(format!(
+                "the report holds more than the limit of {} cases: split it into shards, or raise the limit",
+                self.max_cases
+            )));
+        }
+        self.parsed.rows.push(row);
+        Ok(())
+    }
+
+    pub fn set_message(&mut self, row: &mut Row, message: Message) {
+        let strings = &mut self.parsed.strings;
+        let max_bytes = if strings.bytes() < ROOMY_STRING_BYTES { MAX_MESSAGE_BYTES } else { SHORT_MESSAGE_BYTES };
+        row.message = match message.text.len() > max_bytes {
+            true => strings.share(&format!("{}…", text::head(message.text, max_bytes - '…'.len_utf8()))),
+            false => strings.share(message.text),
+        };
+        if let Some((path, line)) = message.location.filter(|(path, line)| path.len() + line.len() < max_bytes) {
+            row.location = strings.share(&[path, line].join(":"));
+        }
+    }
+
+    pub fn mark_truncated(&mut self, why: String) {
+        self.parsed.summary.truncated = true;
+        self.parsed.summary.warnings.push(why);
+    }
+
+    pub fn finish(mut self) -> Parsed {
+        let mut rows = std::mem::take(&mut self.parsed.rows);
+        if self.wants_any() {
+            for row in &mut rows {
+                if !self.wants(row.test) {
+                    row.take_details();
+                } else if row.details_mut().is_none() {
+                    row.keep_details(crate::Details::default());
+                }
+            }
+        }
+        self.parsed.summary.counts = rows.iter().map(|row| row.outcome).collect();
+        Parsed { rows, ..self.parsed }
+    }
+}

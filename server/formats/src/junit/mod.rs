@@ -1,0 +1,208 @@
+//! Reads JUnit XML in every runner's dialect: walks the suites and hands on their cases.
+
+mod case;
+mod fold;
+mod output;
+mod runner;
+
+use std::ops::Range;
+
+use chrono::Datelike;
+use testledger_model::{Outcome, ReportKind, TestId};
+
+use self::case::{Case, Tallies};
+use self::output::Output;
+use self::runner::{Runner, Traits};
+use crate::collect::Collector;
+use crate::strings::StringId;
+use crate::xml::{Node, Stop, Tag, Xml};
+use crate::{Keep, Limits, Parsed, ReadError, parse_time, sniff, text, time};
+
+/// Cases that took this many times their suite's time, and a second more, ran side by side.
+const PARALLEL_TIME_RATIO: f64 = 1.25;
+
+pub(crate) fn is_root(name: &str) -> bool {
+    matches!(name, "testsuites" | "testsuite" | "testcase")
+}
+
+#[derive(Clone, Default)]
+struct Suite {
+    name: StringId,
+    file: StringId,
+    /// Playwright's project, which it writes as the host's name.
+    project: StringId,
+    /// Tells two `<testsuite>` elements of one name apart.
+    number: u32,
+    runner: Option<Runner>,
+    first_row: usize,
+    seconds: Option<f64>,
+    seconds_before: f64,
+}
+
+struct Reader<'a> {
+    xml: Xml<'a>,
+    collector: Collector<'a>,
+    /// One for each of the collector's rows.
+    traits: Vec<Traits>,
+    /// The open suites, outermost first.
+    suites: Vec<Suite>,
+    suite_count: u32,
+    /// The case being read. Its buffers serve every case in turn.
+    case: Case,
+    output: Output,
+    tallies: Tallies,
+    runner: Option<Runner>,
+    is_parallel: bool,
+    /// The first element in a suite that JUnit does not have.
+    stranger: Option<String>,
+}
+
+/// `root` has just been opened.
+pub(crate) fn read<'a>(xml: Xml<'a>, root: &Tag, limits: &Limits, keep: Keep<'a>) -> Result<Parsed, ReadError> {
+    let mut reader = Reader {
+        xml,
+        collector: Collector::new(ReportKind::Junit, limits, keep),
+        traits: Vec::new(),
+        suites: Vec::new(),
+        suite_count: 0,
+        case: Case::default(),
+        output: Output::default(),
+        tallies: Tallies::default(),
+        runner: None,
+        is_parallel: false,
+        stranger: None,
+    };
+    match reader.open(root).and_then(|()| reader.walk()) {
+        Ok(()) => {}
+        Err(Stop::Cut(why)) => reader.collector.mark_truncated(why),
+        Err(Stop::Refused(error)) => return Err(error),
+    }
+    reader.finish()
+}
+
+impl Reader<'_> {
+    fn walk(&mut self) -> Result<(), Stop> {
+        let mut buffer = Vec::new();
+        loop {
+            match self.xml.next(&mut buffer, &mut |_| ())? {
+                Some(Node::Open(tag)) => self.open(&tag)?,
+                Some(Node::Close) => self.close_suite(),
+                Some(Node::End) => return Ok(()),
+                None => {}
+            }
+        }
+    }
+
+    fn open(&mut self, tag: &Tag) -> Result<(), Stop> {
+        match tag.name() {
+            "testcase" => return self.read_case(tag),
+            "testsuite" | "testsuites" => self.open_suite(tag),
+            "error" | "failure" if !self.suites.is_empty() => return self.read_suite_error(tag),
+            name @ ("system-out" | "system-err") => return self.read_suite_output(name == "system-err"),
+            "property" => {
+                if tag.attribute("name") == "go.version" {
+                    self.suites.iter_mut().for_each(|suite| suite.runner = Some(Runner::Go));
+                }
+                return self.xml.skip_content();
+            }
+            "skipped" => return self.xml.skip_content(),
+            // Text after the last root, such as a traceback's `<module>`.
+            _ if self.suites.is_empty() => self.xml.forget_element(),
+            // Cases may stand in a wrapper, which is then part of its suite.
+            name => {
+                if name != "properties" {
+                    self.stranger.get_or_insert_with(|| text::head(name, 80).into());
+                }
+                self.suites.push(Suite { seconds: None, ..self.suite() });
+            }
+        }
+        Ok(())
+    }
+
+    fn suite(&self) -> Suite {
+        self.suites.last().cloned().unwrap_or_default()
+    }
+
+    fn open_suite(&mut self, tag: &Tag) {
+        let parsed = &mut self.collector.parsed;
+        self.suite_count += 1;
+        let mut suite = Suite {
+            number: self.suite_count,
+            first_row: parsed.rows.len(),
+            seconds: None,
+            seconds_before: parsed.summary.seconds,
+            project: StringId::default(),
+            ..self.suites.last().cloned().unwrap_or_default()
+        };
+        let mut host = "";
+        for (key, value) in tag.attributes().filter(|(_, value)| !value.is_empty()) {
+            match key {
+                "name" => suite.name = parsed.strings.share(&text::name(value)),
+                "file" => suite.file = parsed.strings.share(&text::name(value)),
+                "hostname" => host = value,
+                "time" => suite.seconds = time::parse_seconds(value).ok(),
+                "timestamp" => {
+                    // GoogleTest and Jest write the epoch for what never ran.
+                    let time = parse_time(text::head(value, 80)).ok().filter(|time| time.year() > 1970);
+                    parsed.timestamp = parsed.timestamp.into_iter().chain(time).min();
+                }
+                _ => {}
+            }
+        }
+        let name = parsed.strings.get(suite.name);
+        suite.runner = Runner::of_suite(name).or(suite.runner);
+        if runner::is_script(name) {
+            suite.project = parsed.strings.share(&text::name(host));
+        }
+        self.suites.push(suite);
+    }
+
+    fn close_suite(&mut self) {
+        if let Some(Suite { seconds: Some(seconds), seconds_before, .. }) = self.suites.pop() {
+            self.is_parallel |=
+                self.collector.parsed.summary.seconds - seconds_before > PARALLEL_TIME_RATIO * seconds + 1.0;
+        }
+    }
+
+    /// Bazel, and Gradle for a class of one test, write the only case's output under its suite.
+    fn read_suite_output(&mut self, is_stderr: bool) -> Result<(), Stop> {
+        let Range { start, end } = self.suite().first_row..self.collector.parsed.rows.len();
+        let only_row = (end == start + 1).then_some(start);
+        self.case.stdout.clear();
+        self.output.read(&mut self.xml, &mut self.case.stdout, only_row)?;
+        if let Some(details) = only_row.and_then(|row| self.collector.parsed.rows[row].details_mut()) {
+            let stream = if is_stderr { &mut details.stderr } else { &mut details.stdout };
+            if stream.is_empty() {
+                *stream = self.case.stdout.to_trimmed();
+                details.cut |= self.case.stdout.is_cut();
+            }
+        }
+        Ok(())
+    }
+
+    fn read_suite_error(&mut self, tag: &Tag) -> Result<(), Stop> {
+        self.case.clear();
+        self.read_verdict(tag, Outcome::Errored)?;
+        let suite = self.suite();
+        let (mut row, mut traits) = (crate::parsed::Row::new(TestId(0), Outcome::Errored), Traits::of(&suite));
+        self.name_row(&mut row, "", "");
+        self.finish_case(&mut row, &mut traits);
+        self.traits.push(traits);
+        Ok(self.collector.push(row)?)
+    }
+
+    fn finish(mut self) -> Result<Parsed, ReadError> {
+        if let Some(stranger) = self.stranger.as_ref().filter(|_| self.collector.parsed.rows.is_empty()) {
+            return Err(sniff::other_suite(stranger));
+        }
+        let is_one_session = self.traits.windows(2).all(|pair| pair[0].suite == pair[1].suite);
+        let parsed = &mut self.collector.parsed;
+        let summary = &mut parsed.summary;
+        summary.runner = self.runner.map(|runner| runner.name().into());
+        summary.in_execution_order =
+            self.runner == Some(Runner::Pytest) && is_one_session && !self.is_parallel && !self.output.shows_xdist;
+        summary.warnings.extend(self.xml.warnings().chain(self.tallies.warnings()));
+        fold::fold(parsed, &self.traits);
+        Ok(self.collector.finish())
+    }
+}

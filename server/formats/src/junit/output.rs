@@ -1,0 +1,25 @@
+//! Reads the text of an element that may be of any length.
+
+use crate::text::{Blocks, Clip};
+use crate::xml::{Stop, Xml};
+
+#[derive(Default)]
+pub(super) struct Output {
+    blocks: Blocks,
+    /// Some text named one of pytest-xdist's workers.
+    pub shows_xdist: bool,
+}
+
+impl Output {
+    /// `row` is the row whose text this is, if it is one case's.
+    pub fn read(&mut self, xml: &mut Xml, clip: &mut Clip, _row: Option<usize>) -> Result<(), Stop> {
+        clip.start_paragraph();
+        let mut on_block = |block: &str| {
+            self.shows_xdist |= block.starts_with("[gw") || block.contains("/popen-gw");
+            clip.push(block);
+        };
+        let ending = xml.read_content(&mut |piece| self.blocks.push(piece, &mut on_block));
+        self.blocks.finish(&mut on_block);
+        ending
+    }
+}

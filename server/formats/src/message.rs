@@ -1,0 +1,185 @@
+//! Finds the human words among what a runner wrote for a skip or a failure.
+
+/// What a runner writes when nobody gave a reason. Compared without letter case.
+const NO_REASON: [&str; 12] = [
+    "skipped",
+    "skip",
+    "skipped.",
+    "test skipped",
+    "unconditional skip",
+    "collection skipped",
+    "<skipped instance>",
+    "expected test failure",
+    "pending",
+    "ignored",
+    "no reason given",
+    "none",
+];
+/// Likewise for a failure.
+const NO_HEADLINE: [&str; 9] = [
+    "failed",
+    "failure",
+    "error",
+    "test failure",
+    "test setup failure",
+    "test teardown failure",
+    "collection failure",
+    "build error",
+    "failed:",
+];
+/// Progress lines of Go and GoogleTest, and pytest's headings over captured output.
+const CHATTER: [&str; 6] = ["=== ", "--- ", "-----", "=====", "[ ", "[--"];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Message<'a> {
+    /// Empty where the runner gave none.
+    pub text: &'a str,
+    /// `path:line`, which Python's tuple spells in two parts.
+    pub location: Option<(&'a str, &'a str)>,
+}
+
+impl<'a> Message<'a> {
+    pub fn plain(text: &'a str) -> Self {
+        Self { text: text.trim(), location: None }
+    }
+
+    /// Splits `path:line` from the front of `text`, where a colon, a space or a line break follows it.
+    pub fn located(text: &'a str) -> Self {
+        let text = text.trim();
+        let first_line = text.lines().next().unwrap_or_default();
+        let found = first_line.match_indices(':').take(3).find_map(|(colon, _)| {
+            let (path, rest) = (&text[..colon], &text[colon + 1..]);
+            let (line, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+            let rest = if rest.is_empty() || rest.starts_with('\n') { rest } else { rest.strip_prefix(':')? };
+            // A column may follow the line.
+            let after_column = rest.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix(':');
+            (!line.is_empty() && is_path(path))
+                .then(|| Self { text: after_column.unwrap_or(rest).trim(), location: Some((path, line)) })
+        });
+        found.unwrap_or(Self::plain(text))
+    }
+
+    /// With the words that only say "skipped" taken away.
+    pub fn as_reason(self) -> Self {
+        let mut text = self.text;
+        for prefix in ["skipped:", "skip:", "skipped\n"] {
+            if text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)) {
+                text = text[prefix.len()..].trim_start();
+            }
+        }
+        Self { text: if is_token(text) || is_among(text, &NO_REASON) { "" } else { text }, ..self }
+    }
+
+    /// Takes from `other` whichever part is missing here.
+    pub fn or(self, other: impl FnOnce() -> Self) -> Self {
+        if !self.text.is_empty() && self.location.is_some() {
+            return self;
+        }
+        let other = other();
+        Self {
+            text: if self.text.is_empty() { other.text } else { self.text },
+            location: self.location.or(other.location),
+        }
+    }
+}
+
+fn is_among(text: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| text.eq_ignore_ascii_case(phrase))
+}
+
+fn is_path(text: &str) -> bool {
+    let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_absolute = text.starts_with('/') || matches!(text.get(1..3), Some(":\\" | ":/"));
+    (1..=7).contains(&extension.len())
+        && extension.starts_with(|first: char| first.is_ascii_alphabetic())
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !text.contains("://")
+        && (is_absolute || !text.contains(' '))
+}
+
+/// CTest's note of how it knew, such as `SKIP_RETURN_CODE=77`.
+pub(crate) fn is_token(text: &str) -> bool {
+    text.starts_with("SKIP_RETURN_CODE") || text == "SKIP_REGULAR_EXPRESSION_MATCHED"
+}
+
+fn telling_lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty() && !CHATTER.iter().any(|start| line.starts_with(start)))
+}
+
+/// The reason in the message or the body of a `<skipped>` element.
+pub(crate) fn skip_reason(text: &str) -> Message<'_> {
+    let text = text.trim();
+    if let Some(tuple) = python_tuple(text) {
+        return tuple.as_reason();
+    }
+    // Go gives the test's whole log, and the reason is its last entry.
+    let is_go = |line: &&str| Message::located(line).location.is_some_and(|(path, _)| path.ends_with(".go"));
+    if text.contains("--- SKIP") || text.contains(".go:") {
+        return telling_lines(text)
+            .rfind(is_go)
+            .map(Message::located)
+            .unwrap_or_else(|| Message::plain(telling_lines(text).next_back().unwrap_or_default()).as_reason());
+    }
+    // Java ends on a stack, and Catch2 on the place.
+    match text
+        .match_indices('\n')
+        .map(|(end, _)| text.split_at(end))
+        .find(|(_, rest)| rest.trim_start_matches(['\n']).trim_start_matches([' ', '\t']).starts_with("at "))
+    {
+        Some((words, place)) => {
+            Message { text: words.trim(), location: Message::located(&place.trim_start()[3..]).location }
+        }
+        None => Message::located(text),
+    }
+    .as_reason()
+}
+
+/// pytest writes `('path', 2, 'Skipped: reason')` for a module that skips itself.
+fn python_tuple(text: &str) -> Option<Message<'_>> {
+    let (path, rest) = text.strip_prefix("('")?.strip_suffix(')')?.split_once("', ")?;
+    let (line, quoted) = rest.split_once(", ")?;
+    Some(Message { text: quoted.get(1..quoted.len().checked_sub(1)?)?, location: Some((path, line)) })
+}
+
+/// The reason in a skipped test's output. Where the output is known to hold one, its last line will do.
+pub(crate) fn skip_reason_in_output(output: &str, must_hold_one: bool) -> Message<'_> {
+    if let Some(message) = googletest_note(output, ": Skipped") {
+        return message.as_reason();
+    }
+    let says_skip = |line: &&str| line.as_bytes().windows(4).any(|word| word.eq_ignore_ascii_case(b"skip"));
+    let last_line = || telling_lines(output).next_back().filter(|_| must_hold_one && !output.contains("[ RUN      ]"));
+    let line =
+        telling_lines(output).filter(|line| !line.starts_with("Note: Google Test")).rfind(says_skip).or_else(last_line);
+    Message::located(line.unwrap_or_default()).as_reason()
+}
+
+/// GoogleTest prints `path:line: Skipped` or `path:line: Failure`, and its words on the lines below.
+fn googletest_note<'a>(output: &'a str, ending: &str) -> Option<Message<'a>> {
+    let (before, after) = output.split_once(&format!("{ending}\n"))?;
+    let location = Message::located(before.rsplit('\n').next()?).location?;
+    let words = if after.starts_with("[  ") { "" } else { after.split("\n[  ").next()?.split("\n\n").next()? };
+    Some(Message { text: words.trim(), location: Some(location) })
+}
+
+/// The `message` attribute of a failure, unless it says only that it is one.
+pub(crate) fn headline(message: &str) -> Message<'_> {
+    let found = Message::located(message);
+    Message { text: if is_among(found.text, &NO_HEADLINE) { "" } else { found.text }, ..found }
+}
+
+/// For a failure whose body must speak for it.
+pub(crate) fn headline_in_body<'a>(body: &'a str, test_name: &str) -> Message<'a> {
+    let pytest = || body.lines().find_map(|line| line.strip_prefix("E   "));
+    let python =
+        || body.contains("Traceback (most recent call last)").then(|| telling_lines(body).next_back()).flatten();
+    // PHPUnit and Jest open with a title.
+    let is_title = |line: &str| line.starts_with('●') || line.contains("::") && line.ends_with(test_name);
+    let first = || telling_lines(body).find(|line| !is_title(line) && !is_among(line, &NO_HEADLINE));
+    Message::located(pytest().or_else(python).or_else(first).unwrap_or_default())
+}
+
+/// For a failure of which CTest or Bazel knows only the output.
+pub(crate) fn headline_in_output(output: &str) -> Message<'_> {
+    googletest_note(output, ": Failure")
+        .unwrap_or_else(|| Message::located(telling_lines(output).next_back().unwrap_or_default()))
+}
