@@ -22,7 +22,7 @@ pub use parsed::{Details, Entry, Keep, Parsed, Phases};
 use sniff::Syntax;
 use source::Source;
 pub use time::parse_time;
-pub use unpack::unpack;
+pub use unpack::{Unpacked, unpack};
 use xml::{Node, Stop, Xml};
 
 const INVALID_BYTES: &str = "some bytes are not valid in the file's encoding, and were replaced by \u{FFFD}";

@@ -46,23 +46,36 @@ impl Packing {
     }
 }
 
-/// Calls `each` with the name and the path of every plain file in `path`, which is that file itself unless its
-/// content is gzip, zip or tar. A member's name is its path in the archive. The paths last until this returns.
-///
-/// The whole archive is unpacked first, so one that is damaged or past a limit gives no file at all.
+/// The plain files in a file, which is that file itself unless its content is gzip, zip or tar.
+#[derive(Debug)]
+pub struct Unpacked {
+    /// Each one's name, which for a member is its path in the archive, and where it lies until this is dropped.
+    pub files: Vec<(String, PathBuf)>,
+    _folder: Option<TempDir>,
+}
+
+impl Unpacked {
+    /// Unpacks into a new folder under `scratch`. An archive that is damaged or past a limit gives no file at all.
+    pub fn open(path: &Path, name: &str, limits: &Limits, scratch: &Path) -> Result<Self, ReadError> {
+        if Packing::of(File::open(path)?)? == Packing::Plain {
+            return Ok(Self { files: vec![(name.into(), path.into())], _folder: None });
+        }
+        let folder = tempfile::tempdir_in(scratch)?;
+        let mut unpacker = Unpacker { limits, folder, files: Vec::new(), entries: 0, written: 0, bytes: 0 };
+        unpacker.open(path, name, 0)?;
+        Ok(Self { files: unpacker.files, _folder: Some(unpacker.folder) })
+    }
+}
+
+/// Calls `each` with every file of [`Unpacked`], using the system's temporary folder.
 pub fn unpack<E: From<ReadError>>(
     path: &Path,
     name: &str,
     limits: &Limits,
     mut each: impl FnMut(&str, &Path) -> Result<(), E>,
 ) -> Result<(), E> {
-    if File::open(path).and_then(Packing::of).map_err(ReadError::Io)? == Packing::Plain {
-        return each(name, path);
-    }
-    let folder = tempfile::tempdir().map_err(ReadError::Io)?;
-    let mut unpacker = Unpacker { limits, folder, files: Vec::new(), entries: 0, written: 0, bytes: 0 };
-    unpacker.open(path, name, 0)?;
-    unpacker.files.iter().try_for_each(|(name, path)| each(name, path))
+    let unpacked = Unpacked::open(path, name, limits, &std::env::temp_dir())?;
+    unpacked.files.iter().try_for_each(|(name, path)| each(name, path))
 }
 
 struct Unpacker<'a> {
