@@ -49,16 +49,6 @@ wire! {
         pub cursor: Option<String>,
     }
 
-    pub struct Page<T> {
-        pub items: Vec<T>,
-        /// The cursor of the next page, if there is one.
-        pub next: Option<String>,
-        /// Items on all pages.
-        pub total: usize,
-        /// What a reader should know of the whole list, such as that there is too little history to judge.
-        pub note: Option<String>,
-    }
-
     /// An error, as RFC 9457 describes it.
     pub struct Problem {
         pub title: String,
@@ -73,6 +63,17 @@ wire! {
         pub commit: Option<String>,
         pub time: DateTime<Utc>,
     }
+}
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<String>,
+    /// Items on all pages.
+    pub total: usize,
+    /// What a reader should know of the whole list, such as that there is too little history to judge.
+    pub note: Option<String>,
 }
 
 impl From<&Run> for RunRef {

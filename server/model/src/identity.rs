@@ -126,7 +126,8 @@ mod tests {
 
     fn split(name: &str) -> (String, Option<String>) {
         let blank = String::new;
-        let test = Test { id: TestId(0), class: blank(), name: name.into(), variant: blank(), suite: blank(), file: None };
+        let test =
+            Test { id: TestId(0), class: blank(), name: name.into(), variant: blank(), suite: blank(), file: None };
         (test.function().into(), test.parameters().map(Into::into))
     }
 

@@ -21,7 +21,9 @@ impl Lane {
         let mut lane = Self::default();
         for text in labels {
             let parts = text.as_ref().split(',').map(str::trim);
-            parts.filter(|label| !label.is_empty() && *label != WITHOUT_LABELS).try_for_each(|label| lane.add(label))?;
+            parts
+                .filter(|label| !label.is_empty() && *label != WITHOUT_LABELS)
+                .try_for_each(|label| lane.add(label))?;
         }
         Ok(lane)
     }
@@ -82,7 +84,8 @@ impl Lane {
 
     /// The value of the `sanitizer` label, unless it says that there is none.
     pub fn sanitizer(&self) -> Option<&str> {
-        let means_none = |name: &str| ["none", "off", "no", "false", "0"].iter().any(|no| name.eq_ignore_ascii_case(no));
+        let means_none =
+            |name: &str| ["none", "off", "no", "false", "0"].iter().any(|no| name.eq_ignore_ascii_case(no));
         self.get("sanitizer").filter(|name| !means_none(name))
     }
 }

@@ -1,1 +1,31 @@
-//! The archive, the Parquet columns and the catalog.
+//! The archive, the Parquet columns and the catalog. The only crate that sees object_store, polars or sled.
+//!
+//! The archive is the truth; columns and catalog are derived from it. Every call blocks.
+
+mod archive;
+mod catalog;
+mod columns;
+mod compact;
+mod copy;
+mod documents;
+mod edit;
+mod error;
+mod history;
+mod ingest;
+mod objects;
+mod project;
+mod reconcile;
+mod snapshot;
+mod store;
+mod verify;
+
+pub use catalog::{Event, EventKind};
+pub use columns::{Row, Tests};
+pub use copy::copy;
+pub use documents::{Document, Documents};
+pub use error::{Error, Result};
+pub use ingest::{Stored, Upload};
+pub use project::Project;
+pub use snapshot::Snapshot;
+pub use store::{Options, Progress, Store};
+pub use verify::{Verification, verify};

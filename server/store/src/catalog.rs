@@ -1,0 +1,141 @@
+//! The sled index: each report's entry, remembered scans, and recent refusals and duplicates.
+//!
+//! sled is never the only copy of a result, so a failure to read is a miss and a failure to write is only logged.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use testledger_model::{Lane, ProjectSlug, Report, ReportId, Time};
+
+use crate::Result;
+
+const CACHE_BYTES: u64 = 16 << 20;
+/// Older events of a project are forgotten.
+const MAX_EVENTS: usize = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    Duplicate,
+    Refused,
+}
+
+/// An upload that stored nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub kind: EventKind,
+    pub time: Time,
+    /// The file's name.
+    pub name: String,
+    pub run: Option<String>,
+    pub lane: Option<Lane>,
+    /// The report that a duplicate repeats.
+    pub report: Option<ReportId>,
+    /// Why a file was refused.
+    pub cause: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Shelf {
+    Reports,
+    Scans,
+    Events,
+}
+
+#[derive(Clone)]
+pub(crate) struct Catalog(sled::Db);
+
+impl Catalog {
+    /// Starts afresh where the old catalog cannot be opened.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let open = || sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).open();
+        // sled panics on some kinds of damage.
+        if let Ok(Ok(database)) = std::panic::catch_unwind(open) {
+            return Ok(Self(database));
+        }
+        tracing::warn!("the catalog is damaged, and will be rebuilt");
+        std::fs::remove_dir_all(folder).or_else(|_| std::fs::remove_file(folder))?;
+        Ok(Self(open().map_err(std::io::Error::from)?))
+    }
+
+    pub fn report(&self, slug: &ProjectSlug, id: ReportId) -> Option<Report> {
+        self.get(key(slug, Shelf::Reports, id.0.cast_unsigned()))
+    }
+
+    pub fn put_report(&self, slug: &ProjectSlug, report: &Report) {
+        self.put(key(slug, Shelf::Reports, report.id.0.cast_unsigned()), report);
+    }
+
+    pub fn scan<T: DeserializeOwned>(&self, slug: &ProjectSlug, name: u64) -> Option<T> {
+        self.get(key(slug, Shelf::Scans, name))
+    }
+
+    pub fn put_scan(&self, slug: &ProjectSlug, name: u64, scan: &impl Serialize) {
+        self.put(key(slug, Shelf::Scans, name), scan);
+    }
+
+    pub fn log(&self, slug: &ProjectSlug, event: &Event) {
+        let Ok(number) = self.0.generate_id() else { return };
+        self.put(key(slug, Shelf::Events, number), event);
+        self.remove(self.0.scan_prefix(prefix(slug, Shelf::Events)).keys().rev().skip(MAX_EVENTS));
+    }
+
+    /// Newest first.
+    pub fn events(&self, slug: &ProjectSlug) -> Vec<Event> {
+        let values = self.0.scan_prefix(prefix(slug, Shelf::Events)).values().rev().map_while(|value| value.ok());
+        values.filter_map(|value| serde_json::from_slice(&value).ok()).collect()
+    }
+
+    /// Forgets these reports, and every scan that may quote them.
+    pub fn forget_reports(&self, slug: &ProjectSlug, ids: impl Iterator<Item = ReportId>) {
+        self.remove(ids.map(|id| Ok(key(slug, Shelf::Reports, id.0.cast_unsigned()).into())));
+        self.clear(slug, Shelf::Scans);
+    }
+
+    pub fn forget_derived(&self, slug: &ProjectSlug) {
+        self.clear(slug, Shelf::Reports);
+        self.clear(slug, Shelf::Scans);
+    }
+
+    pub fn forget_project(&self, slug: &ProjectSlug) {
+        self.forget_derived(slug);
+        self.clear(slug, Shelf::Events);
+    }
+
+    pub fn flush(&self) {
+        note_failure(self.0.flush());
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: Vec<u8>) -> Option<T> {
+        serde_json::from_slice(&self.0.get(key).ok()??).ok()
+    }
+
+    fn put(&self, key: Vec<u8>, value: &impl Serialize) {
+        if let Ok(json) = serde_json::to_vec(value) {
+            note_failure(self.0.insert(key, json));
+        }
+    }
+
+    fn clear(&self, slug: &ProjectSlug, shelf: Shelf) {
+        self.remove(self.0.scan_prefix(prefix(slug, shelf)).keys());
+    }
+
+    fn remove(&self, keys: impl Iterator<Item = sled::Result<sled::IVec>>) {
+        keys.map_while(|key| key.ok()).for_each(|key| note_failure(self.0.remove(key)));
+    }
+}
+
+fn prefix(slug: &ProjectSlug, shelf: Shelf) -> Vec<u8> {
+    [slug.as_str().as_bytes(), &[b'/', shelf as u8]].concat()
+}
+
+fn key(slug: &ProjectSlug, shelf: Shelf, number: u64) -> Vec<u8> {
+    [prefix(slug, shelf).as_slice(), &number.to_be_bytes()].concat()
+}
+
+fn note_failure<T>(outcome: sled::Result<T>) {
+    if let Err(error) = outcome {
+        tracing::warn!("the catalog cannot be written, and will catch up at the next start: {error}");
+    }
+}

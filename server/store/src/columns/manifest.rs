@@ -1,0 +1,92 @@
+//! The list of a project's live Parquet files. Outside readers use it too, so its fields are a promise.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+use testledger_model::{Lane, ReportId};
+
+use super::{Columns, NameFile};
+use crate::{Error, Result};
+
+/// Raise it when the tables change or the readers improve. Every report is then read again from the archive.
+const VERSION: u32 = 1;
+const PATH: &str = "manifest.json";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct File {
+    /// Relative to the manifest.
+    pub path: String,
+    pub rows: usize,
+    pub bytes: usize,
+    pub checksum: u64,
+}
+
+/// The rows of some reports of one lane and month: one report after an upload, many after compaction.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Segment {
+    pub lane: Lane,
+    pub month: String,
+    /// Sorted.
+    pub ids: Vec<ReportId>,
+    pub results: File,
+    pub reports: File,
+}
+
+impl Segment {
+    pub fn files(&self) -> [&File; 2] {
+        [&self.results, &self.reports]
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    version: u32,
+    pub segments: Vec<Arc<Segment>>,
+    pub tests: Vec<Arc<NameFile>>,
+}
+
+impl Default for Manifest {
+    fn default() -> Self {
+        Self { version: VERSION, segments: Vec::new(), tests: Vec::new() }
+    }
+}
+
+impl Manifest {
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        let names = self.tests.iter().map(|names| &names.file);
+        self.segments.iter().flat_map(|segment| segment.files()).chain(names)
+    }
+}
+
+impl Columns {
+    /// `None` where there is none, or one of another version.
+    pub fn manifest(&self) -> Result<Option<Manifest>> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let key = self.key(PATH);
+        let Some(json) = self.objects.get(&key)? else { return Ok(None) };
+        let damaged = |error| Error::damaged(&key, error);
+        let is_current = serde_json::from_slice::<Versioned>(&json).map_err(damaged)?.version == VERSION;
+        is_current.then(|| serde_json::from_slice(&json).map_err(damaged)).transpose()
+    }
+
+    pub fn save_manifest(&self, manifest: &Manifest) -> Result<()> {
+        self.objects.put_derived(&self.key(PATH), serde_json::to_vec(manifest)?)
+    }
+
+    /// The paths of the files that are there, live or not.
+    pub fn stored_paths(&self) -> Result<HashSet<String>> {
+        let keys = self.objects.list(&self.folder)?;
+        Ok(keys.iter().map(|key| &key[self.folder.len() + 1..]).filter(|path| *path != PATH).map(Into::into).collect())
+    }
+
+    /// Removes what a crash left behind. Only while nothing else writes or reads.
+    pub fn delete_unlisted(&self, manifest: &Manifest) -> Result<()> {
+        let mut unlisted = self.stored_paths()?;
+        manifest.files().for_each(|file| _ = unlisted.remove(&file.path));
+        self.objects.delete(unlisted.iter().map(|path| self.key(path)))
+    }
+}

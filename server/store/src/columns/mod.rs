@@ -1,0 +1,136 @@
+//! The Parquet files: three tables, and the manifest that names their live files.
+
+mod manifest;
+mod names;
+mod reports;
+mod results;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use polars::io::HiveOptions;
+use polars::prelude::*;
+use testledger_formats::Parsed;
+use testledger_model::{ProjectSlug, Report};
+
+use crate::Result;
+use crate::objects::{Objects, checksum};
+pub(crate) use manifest::{File, Manifest, Segment};
+pub(crate) use names::NameFile;
+pub use names::Tests;
+pub use results::Row;
+pub(crate) use results::{Selection, StoredRow};
+
+/// Small enough that one test's rows are a fraction of a file.
+const ROW_GROUP_ROWS: usize = 128 << 10;
+
+/// Microseconds since 1970, raised where needed so that no two calls give the same.
+pub(crate) struct Counter(AtomicI64);
+
+impl Counter {
+    pub const fn above(last: i64) -> Self {
+        Self(AtomicI64::new(last))
+    }
+
+    pub fn next(&self) -> i64 {
+        self.0.fetch_max(chrono::Utc::now().timestamp_micros(), Ordering::SeqCst);
+        self.0.fetch_add(1, Ordering::SeqCst) + 1
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Effort {
+    /// An upload is waiting, and compaction will write the rows again.
+    Quick,
+    Thorough,
+}
+
+/// One project's tables.
+pub(crate) struct Columns {
+    objects: Arc<Objects>,
+    folder: String,
+}
+
+impl Columns {
+    pub fn new(objects: Arc<Objects>, slug: &ProjectSlug) -> Self {
+        Self { objects, folder: format!("columns/{slug}") }
+    }
+
+    /// Writes one report's rows. No reader sees them before a manifest names them.
+    pub fn write_segment(&self, report: &Report, parsed: &Parsed) -> Result<Segment> {
+        let month = report.placement.time.format("%Y-%m").to_string();
+        Ok(Segment {
+            lane: report.placement.lane.clone(),
+            ids: vec![report.id],
+            results: self.write(
+                &format!("results/month={month}"),
+                results::frame(report.id, parsed)?,
+                Effort::Quick,
+            )?,
+            reports: self.write("reports", reports::frame(&[report])?, Effort::Quick)?,
+            month,
+        })
+    }
+
+    /// One segment with the rows of `reports`, which all lie in `pieces` of one lane and month.
+    pub fn merge_segments(&self, pieces: &[Arc<Segment>], reports: &[&Report]) -> Result<Segment> {
+        let (lane, month) = (pieces[0].lane.clone(), pieces[0].month.clone());
+        let mut ids: Vec<_> = reports.iter().map(|report| report.id).collect();
+        ids.sort_unstable();
+        let rows = results::sorted(self.scan(pieces.iter().map(|piece| &piece.results))?, &ids)?;
+        let results = self.write(&format!("results/month={month}"), rows, Effort::Thorough)?;
+        let reports = self.write("reports", reports::frame(reports)?, Effort::Thorough)?;
+        Ok(Segment { lane, month, ids, results, reports })
+    }
+
+    pub fn check(&self, file: &File) -> Result<()> {
+        self.read(file).map(drop)
+    }
+
+    pub fn delete<'a>(&self, files: impl IntoIterator<Item = &'a File>) -> Result<()> {
+        self.objects.delete(files.into_iter().map(|file| self.key(&file.path)))
+    }
+
+    pub fn delete_all(&self) -> Result<()> {
+        self.objects.delete(self.objects.list(&self.folder)?)
+    }
+
+    fn key(&self, path: &str) -> String {
+        format!("{}/{path}", self.folder)
+    }
+
+    fn read(&self, file: &File) -> Result<bytes::Bytes> {
+        self.objects.get_checked(&self.key(&file.path), file.checksum)
+    }
+
+    /// polars reads bytes that were checked, so damage is an error here and never a wrong answer there.
+    fn scan<'a>(&self, files: impl IntoIterator<Item = &'a File>) -> Result<LazyFrame> {
+        let buffers = files.into_iter().map(|file| Ok(Vec::from(self.read(file)?).into())).collect::<Result<_>>()?;
+        let arguments =
+            ScanArgsParquet { glob: false, hive_options: HiveOptions::new_disabled(), ..Default::default() };
+        Ok(LazyFrame::scan_parquet_sources(ScanSources::Buffers(buffers), arguments)?)
+    }
+
+    fn write(&self, folder: &str, mut frame: DataFrame, effort: Effort) -> Result<File> {
+        static NAMES: Counter = Counter::above(0);
+        let (compression, statistics) = match effort {
+            Effort::Quick => (ParquetCompression::Snappy, StatisticsOptions::empty()),
+            Effort::Thorough => (ParquetCompression::Zstd(None), StatisticsOptions::default()),
+        };
+        let mut bytes = Vec::new();
+        let writer = ParquetWriter::new(&mut bytes).with_compression(compression).with_statistics(statistics);
+        writer.with_row_group_size(Some(ROW_GROUP_ROWS)).set_parallel(frame.height() > 1000).finish(&mut frame)?;
+        let path = format!("{folder}/{}.parquet", NAMES.next());
+        let file = File { path, rows: frame.height(), bytes: bytes.len(), checksum: checksum(&bytes) };
+        self.objects.put_derived(&self.key(&file.path), bytes)?;
+        Ok(file)
+    }
+}
+
+fn is_one_of(column: &str, values: impl Iterator<Item = i64>) -> Expr {
+    col(column).is_in(lit(Series::from_iter(values)).implode(false), false)
+}
+
+fn text_column<'a>(name: &str, values: impl Iterator<Item = Option<&'a str>>) -> Column {
+    StringChunked::from_iter_options(name.into(), values).into_column()
+}

@@ -1,0 +1,103 @@
+//! The `tests` table: each test's names, written once, when a report first holds it.
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
+use polars::prelude::*;
+use serde::{Deserialize, Serialize};
+use testledger_formats::Parsed;
+use testledger_model::{Test, TestId};
+
+use super::{Columns, Effort, File, is_one_of};
+use crate::Result;
+
+const TEXT_COLUMNS: [&str; 5] = ["class", "name", "variant", "suite", "file"];
+
+/// One file of the table. It is read when a page first needs a name, and never by an upload.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct NameFile {
+    pub file: File,
+    #[serde(skip)]
+    loaded: OnceLock<Arc<HashMap<TestId, Test>>>,
+}
+
+impl NameFile {
+    fn new(file: File) -> Arc<Self> {
+        Arc::new(Self { file, loaded: OnceLock::new() })
+    }
+}
+
+/// The names of every test that a project has seen.
+#[derive(Default)]
+pub struct Tests(Vec<Arc<HashMap<TestId, Test>>>);
+
+impl Tests {
+    pub fn get(&self, id: TestId) -> Option<&Test> {
+        self.0.iter().find_map(|tests| tests.get(&id))
+    }
+
+    /// In no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = &Test> {
+        self.0.iter().flat_map(|tests| tests.values())
+    }
+}
+
+impl Columns {
+    /// Writes the names of a report's tests that are not `known`, if there are any.
+    pub fn write_names(&self, parsed: &Parsed, known: &HashSet<TestId>) -> Result<Option<Arc<NameFile>>> {
+        let mut ids = Vec::new();
+        let mut texts = TEXT_COLUMNS.map(|name| StringChunkedBuilder::new(name.into(), 0));
+        for entry in parsed.results().filter(|entry| !known.contains(&entry.test)) {
+            ids.push(entry.test.0);
+            let values = [Some(entry.class), Some(entry.name), Some(entry.variant), Some(entry.suite), entry.file];
+            texts.iter_mut().zip(values).for_each(|(column, value)| column.append_option(value));
+        }
+        if ids.is_empty() {
+            return Ok(None);
+        }
+        let ids = Int64Chunked::from_vec("test".into(), ids).into_column();
+        let columns = std::iter::once(ids).chain(texts.map(|column| column.finish().into_column())).collect();
+        Ok(Some(NameFile::new(self.write("tests", DataFrame::new_infer_height(columns)?, Effort::Quick)?)))
+    }
+
+    /// One file with the names in `pieces`, or with only those of `kept`.
+    pub fn merge_names(&self, pieces: &[Arc<NameFile>], kept: Option<&HashSet<TestId>>) -> Result<Arc<NameFile>> {
+        let mut names = self.scan(pieces.iter().map(|piece| &piece.file))?;
+        if let Some(kept) = kept {
+            names = names.filter(is_one_of("test", kept.iter().map(|test| test.0)));
+        }
+        Ok(NameFile::new(self.write("tests", names.collect()?, Effort::Thorough)?))
+    }
+
+    pub fn known_tests(&self, files: &[Arc<NameFile>]) -> Result<HashSet<TestId>> {
+        let mut known = HashSet::default();
+        for names in files {
+            let frame = self.scan([&names.file])?.select([col("test")]).collect()?;
+            known.extend(frame.column("test")?.i64()?.into_no_null_iter().map(TestId));
+        }
+        Ok(known)
+    }
+
+    pub fn tests(&self, files: &[Arc<NameFile>]) -> Result<Tests> {
+        let load = |names: &Arc<NameFile>| {
+            if let Some(tests) = names.loaded.get() {
+                return Ok(tests.clone());
+            }
+            let tests = self.read_names(&names.file)?;
+            Ok(names.loaded.get_or_init(|| Arc::new(tests)).clone())
+        };
+        files.iter().map(load).collect::<Result<_>>().map(Tests)
+    }
+
+    fn read_names(&self, file: &File) -> Result<HashMap<TestId, Test>> {
+        let mut frame = self.scan([file])?.collect()?;
+        frame.rechunk_mut();
+        let texts = TEXT_COLUMNS.iter().map(|name| frame.column(name)?.str()).collect::<PolarsResult<Vec<_>>>()?;
+        let tests = frame.column("test")?.i64()?.into_no_null_iter().map(TestId).enumerate().map(|(row, id)| {
+            let [class, name, variant, suite] = [0, 1, 2, 3].map(|at| texts[at].get(row).unwrap_or_default().into());
+            (id, Test { id, class, name, variant, suite, file: texts[4].get(row).map(Into::into) })
+        });
+        Ok(tests.collect())
+    }
+}

@@ -1,0 +1,188 @@
+//! The `results` table: a row for each test in each report.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use polars::prelude::*;
+use testledger_formats::Parsed;
+use testledger_model::{Outcome, ReportId, TestId};
+
+use super::{Columns, Segment, is_one_of};
+use crate::{Error, Result};
+
+/// Small files are scanned together up to this many rows, which bounds both planning and memory.
+const ROWS_A_SCAN: usize = 400_000;
+
+/// One test in one report, before ranks and reruns are folded.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Row {
+    pub report: ReportId,
+    pub test: TestId,
+    pub position: u32,
+    pub outcome: Outcome,
+    pub seconds: Option<f64>,
+    pub retries: u8,
+    pub message: Option<String>,
+    pub location: Option<String>,
+    /// The case's numeric properties, sorted by name.
+    pub metrics: Vec<(String, f64)>,
+}
+
+/// A [`Row`] that borrows its texts from the scan.
+pub(crate) struct StoredRow<'a> {
+    pub report: ReportId,
+    pub test: TestId,
+    pub position: u32,
+    pub outcome: Outcome,
+    pub seconds: Option<f64>,
+    pub retries: u8,
+    pub message: Option<&'a str>,
+    pub location: Option<&'a str>,
+    metrics: Option<&'a str>,
+}
+
+impl From<StoredRow<'_>> for Row {
+    fn from(row: StoredRow<'_>) -> Self {
+        let StoredRow { report, test, position, outcome, seconds, retries, .. } = row;
+        let metrics = row.metrics.and_then(|json| serde_json::from_str::<BTreeMap<String, f64>>(json).ok());
+        let metrics = metrics.into_iter().flatten().collect();
+        let (message, location) = (row.message.map(Into::into), row.location.map(Into::into));
+        Self { report, test, position, outcome, seconds, retries, message, location, metrics }
+    }
+}
+
+/// The rows that a scan asks for.
+pub(crate) struct Selection<'a> {
+    pub reports: &'a foldhash::HashSet<ReportId>,
+    /// All where absent.
+    pub tests: Option<&'a [TestId]>,
+    pub with_metrics: bool,
+}
+
+/// Whole microseconds, to three digits. More digits are noise, and would double the columns' size.
+fn microseconds(seconds: f64) -> i64 {
+    let exact = (seconds * 1e6).round().min(1e18) as i64;
+    let unit = 10_i64.pow(exact.checked_ilog10().unwrap_or(0).saturating_sub(2));
+    (exact + unit / 2) / unit * unit
+}
+
+pub(super) fn frame(report: ReportId, parsed: &Parsed) -> Result<DataFrame> {
+    let rows = parsed.results().len();
+    let (mut tests, mut retries) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
+    let mut times = PrimitiveChunkedBuilder::<Int64Type>::new("microseconds".into(), rows);
+    let [mut outcomes, mut messages, mut locations, mut metrics] =
+        ["outcome", "message", "location", "metrics"].map(|name| StringChunkedBuilder::new(name.into(), rows));
+    for entry in parsed.results() {
+        tests.push(entry.test.0);
+        retries.push(i32::from(entry.retries));
+        times.append_option(entry.seconds.map(microseconds));
+        outcomes.append_value(entry.outcome.as_str());
+        messages.append_option(entry.message);
+        locations.append_option(entry.location);
+        if entry.metrics.is_empty() {
+            metrics.append_null();
+        } else {
+            let by_name: BTreeMap<_, _> = entry.metrics.iter().map(|(name, value)| (name, value)).collect();
+            metrics.append_value(serde_json::to_string(&by_name)?);
+        }
+    }
+    let columns = vec![
+        Int64Chunked::from_vec("report".into(), vec![report.0; rows]).into_column(),
+        Int64Chunked::from_vec("test".into(), tests).into_column(),
+        Int32Chunked::from_vec("position".into(), (0..rows as i32).collect()).into_column(),
+        outcomes.finish().into_column(),
+        times.finish().into_column(),
+        Int32Chunked::from_vec("retries".into(), retries).into_column(),
+        messages.finish().into_column(),
+        locations.finish().into_column(),
+        metrics.finish().into_column(),
+    ];
+    Ok(DataFrame::new(rows, columns)?)
+}
+
+/// By test, so that a test's rows compress together and a scan for one test skips most row groups.
+pub(super) fn sorted(rows: LazyFrame, reports: &[ReportId]) -> Result<DataFrame> {
+    let live = rows.filter(is_one_of("report", reports.iter().map(|id| id.0)));
+    Ok(live.sort(["test", "report"], SortMultipleOptions::default()).collect()?)
+}
+
+impl Columns {
+    /// Visits the selected rows in no particular order.
+    pub fn scan_results(
+        &self,
+        segments: &[Arc<Segment>],
+        selection: &Selection,
+        mut visit: impl FnMut(StoredRow),
+    ) -> Result<()> {
+        let is_wanted = |id: &ReportId| selection.reports.contains(id);
+        let mut waiting =
+            segments.iter().filter(|one| one.results.rows > 0 && one.ids.iter().any(is_wanted)).peekable();
+        while let Some(first) = waiting.next() {
+            let (mut batch, mut rows) = (vec![first], first.results.rows);
+            while let Some(next) = waiting.next_if(|next| rows + next.results.rows <= ROWS_A_SCAN) {
+                rows += next.results.rows;
+                batch.push(next);
+            }
+            let mut query = self.scan(batch.iter().map(|segment| &segment.results))?;
+            let ids = batch.iter().flat_map(|segment| &segment.ids);
+            if !ids.clone().all(is_wanted) {
+                query = query.filter(is_one_of("report", ids.filter(|id| is_wanted(id)).map(|id| id.0)));
+            }
+            if let Some(tests) = selection.tests {
+                query = query.filter(is_one_of("test", tests.iter().map(|test| test.0)));
+            }
+            if !selection.with_metrics {
+                query = query.drop(cols(["metrics"]));
+            }
+            query.collect()?.split_chunks().try_for_each(|chunk| visit_rows(&chunk, &mut visit))?;
+        }
+        Ok(())
+    }
+
+    /// The ids of the tests that have a row in a segment.
+    pub fn tests_in(&self, segment: &Segment) -> Result<Vec<TestId>> {
+        let frame = self.scan([&segment.results])?.select([col("test").unique()]).collect()?;
+        Ok(frame.column("test")?.i64()?.into_no_null_iter().map(TestId).collect())
+    }
+}
+
+fn visit_rows(chunk: &DataFrame, visit: &mut impl FnMut(StoredRow)) -> Result<()> {
+    let long = |name| PolarsResult::Ok(chunk.column(name)?.i64()?.downcast_as_array());
+    let int = |name| chunk.column(name)?.i32()?.cont_slice();
+    let text = |name| PolarsResult::Ok(chunk.column(name)?.str()?.downcast_as_array());
+    let (reports, tests, times) = (long("report")?.values(), long("test")?.values(), long("microseconds")?);
+    let (positions, retries) = (int("position")?, int("retries")?);
+    let (outcomes, messages, locations) = (text("outcome")?, text("message")?, text("location")?);
+    let metrics = text("metrics").ok();
+    for (index, outcome) in outcomes.values_iter().enumerate() {
+        let Some(outcome) = Outcome::from_name(outcome) else {
+            return Err(Error::Internal(format!("the columns hold the unknown outcome {outcome:?}")));
+        };
+        visit(StoredRow {
+            report: ReportId(reports[index]),
+            test: TestId(tests[index]),
+            position: positions[index].cast_unsigned(),
+            outcome,
+            seconds: times.get(index).map(|microseconds| microseconds as f64 / 1e6),
+            retries: retries[index] as u8,
+            message: messages.get(index),
+            location: locations.get(index),
+            metrics: metrics.and_then(|metrics| metrics.get(index)),
+        });
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::microseconds;
+
+    #[test]
+    fn times_keep_three_digits() {
+        let seconds = [0.0, 0.000_000_4, 0.000_123, 0.012_345, 2.5, 999.6, 1234.5, 1e300];
+        assert_eq!(
+            seconds.map(microseconds),
+            [0, 0, 123, 12_300, 2_500_000, 1_000_000_000, 1_230_000_000, 10_i64.pow(18)]
+        );
+    }
+}

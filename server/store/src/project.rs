@@ -1,0 +1,142 @@
+//! One project: what readers see of it, and the locks that order its writers.
+
+use std::io::Read;
+use std::sync::Arc;
+use std::time::Instant;
+
+use foldhash::HashSet;
+use parking_lot::{Mutex, MutexGuard, RwLock};
+use testledger_model::{ProjectSlug, Report, TestId};
+
+use crate::archive::Archive;
+use crate::columns::{Columns, Counter, Manifest, Selection, StoredRow};
+use crate::compact::Retired;
+use crate::reconcile::Check;
+use crate::store::Shared;
+use crate::{Documents, Error, Progress, Result, Row, Snapshot, Tests};
+
+/// Replaced as a whole, so that a reader's reports and files always match.
+pub(crate) struct State {
+    pub snapshot: Arc<Snapshot>,
+    pub manifest: Manifest,
+}
+
+pub(crate) struct Writer {
+    /// The tests that have their names stored. Read at the first upload.
+    pub known_tests: Option<HashSet<TestId>>,
+    pub last_upload: Option<Instant>,
+    is_deleted: bool,
+}
+
+/// Its locks are taken in the order of their fields.
+pub struct Project {
+    slug: ProjectSlug,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) archive: Archive,
+    pub(crate) columns: Columns,
+    pub(crate) report_ids: Counter,
+    documents: Documents,
+    /// Held by whatever replaces files: compaction, deletion and repair.
+    pub(crate) maintenance: Mutex<Retired>,
+    /// Shared by uploads from their original to their record, so that a deletion cannot take that original away.
+    pub(crate) originals: RwLock<()>,
+    writer: Mutex<Writer>,
+    state: RwLock<Arc<State>>,
+}
+
+impl Project {
+    pub(crate) fn open(shared: Arc<Shared>, slug: ProjectSlug) -> Result<Self> {
+        let archive = Archive::new(shared.objects.clone(), &slug);
+        let empty = State { snapshot: Arc::new(Snapshot::of([])), manifest: Manifest::default() };
+        let mut project = Self {
+            columns: Columns::new(shared.objects.clone(), &slug),
+            documents: Documents::new(shared.objects.clone(), archive.documents_folder()),
+            report_ids: Counter::above(0),
+            maintenance: Mutex::default(),
+            originals: RwLock::new(()),
+            writer: Mutex::new(Writer { known_tests: None, last_upload: None, is_deleted: false }),
+            state: RwLock::new(Arc::new(empty)),
+            archive,
+            shared,
+            slug,
+        };
+        project.reconcile(project.stored_manifest()?, Check::Presence)?;
+        project.columns.delete_unlisted(&project.state().manifest)?;
+        let newest = project.snapshot().reports().map(|report| report.id.0).max();
+        project.report_ids = Counter::above(newest.unwrap_or(0));
+        Ok(project)
+    }
+
+    pub fn slug(&self) -> &ProjectSlug {
+        &self.slug
+    }
+
+    pub fn documents(&self) -> &Documents {
+        &self.documents
+    }
+
+    /// Holds every upload that was acknowledged before the call.
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.state().snapshot.clone()
+    }
+
+    /// Covers every snapshot taken before the call.
+    pub fn tests(&self) -> Result<Arc<Tests>> {
+        self.repairing(|| self.columns.tests(&self.state().manifest.tests)).map(Arc::new)
+    }
+
+    /// A row for each test, or each of `tests`, in each of these reports; by report id, then position.
+    pub fn rows(&self, reports: &[Arc<Report>], tests: Option<&[TestId]>) -> Result<Vec<Row>> {
+        let reports = reports.iter().map(|report| report.id).collect();
+        self.repairing(|| {
+            let mut rows = Vec::new();
+            self.scan(&Selection { reports: &reports, tests, with_metrics: true }, |row| rows.push(Row::from(row)))?;
+            rows.sort_unstable_by_key(|row| (row.report, row.position));
+            Ok(rows)
+        })
+    }
+
+    /// The file as it was uploaded.
+    pub fn original(&self, report: &Report) -> Result<impl Read + Send + use<>> {
+        self.archive.original(&report.hash)
+    }
+
+    /// The one way that results leave the columns.
+    pub(crate) fn scan(&self, selection: &Selection, visit: impl FnMut(StoredRow)) -> Result<()> {
+        self.columns.scan_results(&self.state().manifest.segments, selection, visit)
+    }
+
+    pub(crate) fn state(&self) -> Arc<State> {
+        self.state.read().clone()
+    }
+
+    pub(crate) fn writer(&self) -> Result<MutexGuard<'_, Writer>> {
+        let writer = self.writer.lock();
+        if writer.is_deleted {
+            return Err(Error::Conflict(format!("the project {} was deleted just now; try again", self.slug)));
+        }
+        Ok(writer)
+    }
+
+    /// Shows a new state to readers. If its manifest cannot be saved, the next start derives the difference again.
+    pub(crate) fn publish(&self, _proof: &Writer, state: State) {
+        let state = Arc::new(state);
+        *self.state.write() = state.clone();
+        if let Err(error) = self.columns.save_manifest(&state.manifest) {
+            tracing::warn!("the manifest of {} was not saved: {error}", self.slug);
+        }
+    }
+
+    pub(crate) fn report_progress(&self, verb: &str, done: usize, total: usize) {
+        (self.shared.options.progress)(Progress { task: &format!("{verb} {}", self.slug), done, total });
+    }
+
+    /// Waits for the writers at work, refuses later ones, and marks the project as deleted in the archive.
+    pub(crate) fn close(&self) -> Result<()> {
+        let (_maintenance, _originals) = (self.maintenance.lock(), self.originals.write());
+        let mut writer = self.writer()?;
+        self.archive.begin_deletion()?;
+        writer.is_deleted = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! A project's runs and reports at one moment. Immutable, and cheap to replace after an upload.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use testledger_model::{Attempt, Lane, Placement, Report, ReportId, Run, Time};
+
+/// Shared by all projects, so that one that is deleted and made again never repeats a revision.
+pub(crate) fn next_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(1);
+    LAST.fetch_add(1, Ordering::Relaxed)
+}
+
+#[derive(Debug)]
+pub struct Snapshot {
+    revision: u64,
+    runs: Vec<Arc<Run>>,
+    lanes: Vec<Lane>,
+}
+
+impl Snapshot {
+    pub(crate) fn of(reports: impl IntoIterator<Item = Arc<Report>>) -> Self {
+        let mut by_run: BTreeMap<String, Vec<Arc<Report>>> = BTreeMap::new();
+        for report in reports {
+            by_run.entry(report.placement.run.clone()).or_default().push(report);
+        }
+        let lanes: BTreeSet<_> = by_run.values().flatten().map(|report| &report.placement.lane).collect();
+        let lanes = lanes.into_iter().cloned().collect();
+        let mut runs: Vec<_> = by_run.into_values().map(run_of).collect();
+        runs.sort_by(|left, right| left.order().cmp(&right.order()));
+        Self { revision: next_revision(), runs, lanes }
+    }
+
+    pub(crate) fn with(&self, report: Arc<Report>) -> Self {
+        let (mut runs, mut lanes) = (self.runs.clone(), self.lanes.clone());
+        if let Err(index) = lanes.binary_search(&report.placement.lane) {
+            lanes.insert(index, report.placement.lane.clone());
+        }
+        let known = runs.iter().rposition(|run| run.key == report.placement.run);
+        let mut reports = known.map(|index| runs.remove(index).reports.clone()).unwrap_or_default();
+        reports.push(report);
+        let run = run_of(reports);
+        runs.insert(runs.partition_point(|other| other.order() < run.order()), run);
+        Self { revision: next_revision(), runs, lanes }
+    }
+
+    /// Changes whenever a report comes or goes, and is never used twice in one process.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Oldest first.
+    pub fn runs(&self) -> &[Arc<Run>] {
+        &self.runs
+    }
+
+    pub fn run(&self, key: &str) -> Option<&Arc<Run>> {
+        self.runs.iter().rfind(|run| run.key == key)
+    }
+
+    /// In run order.
+    pub fn reports(&self) -> impl DoubleEndedIterator<Item = &Arc<Report>> {
+        self.runs.iter().flat_map(|run| &run.reports)
+    }
+
+    pub fn report(&self, id: ReportId) -> Option<&Arc<Report>> {
+        self.reports().rfind(|report| report.id == id)
+    }
+
+    /// Sorted.
+    pub fn lanes(&self) -> &[Lane] {
+        &self.lanes
+    }
+
+    /// A lane's attempts in the chosen runs, in run order and then by number.
+    pub fn attempts(&self, lane: &Lane, is_chosen: impl Fn(&Run) -> bool) -> Vec<Attempt> {
+        let mut attempts = Vec::new();
+        for run in self.runs.iter().filter(|run| is_chosen(run)) {
+            let mut reports: Vec<_> = run.reports.iter().filter(|report| report.placement.lane == *lane).collect();
+            reports.sort_by_key(|report| (report.placement.attempt, report_order(report)));
+            attempts.extend(reports.chunk_by(|left, right| left.placement.attempt == right.placement.attempt).map(
+                |reports| Attempt {
+                    run: run.clone(),
+                    number: reports[0].placement.attempt,
+                    reports: reports.iter().copied().cloned().collect(),
+                },
+            ));
+        }
+        attempts
+    }
+
+    /// The report that holds these bytes in this run, lane, attempt and rank.
+    pub(crate) fn twin(&self, hash: &str, at: &Placement) -> Option<&Arc<Report>> {
+        self.run(&at.run)?.reports.iter().find(|report| {
+            let there = &report.placement;
+            report.hash == hash && there.lane == at.lane && there.attempt == at.attempt && there.rank == at.rank
+        })
+    }
+}
+
+/// An order that does not depend on the order of upload.
+fn report_order(report: &Report) -> (Time, Option<u32>, &str) {
+    (report.placement.time, report.placement.rank, &report.hash)
+}
+
+/// A run takes each fact from the earliest report that gives it.
+fn run_of(mut reports: Vec<Arc<Report>>) -> Arc<Run> {
+    reports.sort_by(|left, right| report_order(left).cmp(&report_order(right)));
+    let first = |fact: fn(&Placement) -> &Option<String>| reports.iter().find_map(|one| fact(&one.placement).clone());
+    let (commit, branch, url) = (first(|at| &at.commit), first(|at| &at.branch), first(|at| &at.url));
+    let (key, time) = (reports[0].placement.run.clone(), reports[0].placement.time);
+    reports.sort_by_key(|report| report.id);
+    Arc::new(Run { key, commit, branch, time, url, reports })
+}

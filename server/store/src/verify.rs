@@ -1,0 +1,78 @@
+//! Checks every stored file against its hash or checksum, and changes nothing.
+
+use crate::archive::{self, Archive};
+use crate::columns::Columns;
+use crate::objects::Objects;
+use crate::store::connect_to_existing;
+use crate::{Error, Options, Progress, Result};
+
+#[derive(Debug, Default)]
+pub struct Verification {
+    pub reports: usize,
+    /// A sentence for each damaged file: what it is, and the cure.
+    pub damage: Vec<String>,
+}
+
+impl Verification {
+    /// Notes damage and goes on. Any other error prevents an answer.
+    fn note<T>(&mut self, outcome: Result<T>, describe: impl FnOnce(&Error) -> String) -> Result<Option<T>> {
+        match outcome {
+            Ok(value) => return Ok(Some(value)),
+            Err(damage @ Error::Damaged { .. }) => self.damage.push(describe(&damage)),
+            Err(error) => return Err(error),
+        }
+        Ok(None)
+    }
+
+    fn check_documents(&mut self, objects: &Objects, folder: &str) -> Result<()> {
+        for key in objects.list(folder)? {
+            if let Some(Err(cause)) = objects.get(&key)?.map(|json| serde_json::from_slice::<serde_json::Value>(&json))
+            {
+                self.damage.push(restore(&Error::damaged(&key, cause)));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_columns(&mut self, columns: &Columns) -> Result<()> {
+        let rebuild = |damage: &Error| format!("{damage}; `testledger rebuild` makes it again from the archive");
+        let Some(manifest) = self.note(columns.manifest(), rebuild)?.flatten() else { return Ok(()) };
+        for file in manifest.files() {
+            let outcome = columns.check(file);
+            // A running server may have compacted the file away meanwhile.
+            if outcome.is_err() && columns.manifest()?.is_some_and(|now| now.files().any(|live| live == file)) {
+                self.note(outcome, rebuild)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn restore(damage: &Error) -> String {
+    format!("{damage}; restore it from a back-up")
+}
+
+/// Works on a back-up too, and beside a running server.
+pub fn verify(options: &Options) -> Result<Verification> {
+    let objects = connect_to_existing(options)?;
+    let mut found = Verification::default();
+    found.check_documents(&objects, archive::SERVER_DOCUMENTS)?;
+    for slug in archive::project_slugs(&objects)? {
+        let archive = Archive::new(objects.clone(), &slug);
+        let (records, task) = (archive.records()?, format!("verifying {slug}"));
+        for (index, at) in records.iter().enumerate() {
+            let record =
+                found.note(archive.record(at), |damage| format!("report {} of {slug}: {}", at.id, restore(damage)))?;
+            if let Some(record) = record {
+                let (name, run, lane) = (&record.name, &record.placement.run, &record.placement.lane);
+                let report = format!("report {} of {slug} ({name:?}, run {run:?}, lane {lane})", at.id);
+                found.note(archive.original(&record.hash), |damage| format!("{report}: {}", restore(damage)))?;
+            }
+            (options.progress)(Progress { task: &task, done: index + 1, total: records.len() });
+        }
+        found.reports += records.len();
+        found.check_documents(&objects, &archive.documents_folder())?;
+        found.check_columns(&Columns::new(objects.clone(), &slug))?;
+    }
+    Ok(found)
+}
