@@ -1,1 +1,82 @@
-//! The commands that talk to a testledger server.
+//! The commands that read reports or talk to a testledger server. Blocking: call them outside an async runtime.
+
+mod connection;
+mod console;
+mod discovery;
+mod documents;
+mod environment;
+mod gate;
+mod html;
+mod inspect;
+mod limits;
+mod review;
+mod split;
+mod triage;
+mod upload;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+pub use connection::{Connection, DEFAULT_ADDRESS, Project, ProjectOptions, ServerOptions};
+pub use discovery::{Cause, Discovery, Found, PassedOver};
+pub use environment::rank_in_name;
+pub use limits::LimitOptions;
+
+/// The exit code for anything that prevented an answer.
+const NO_ANSWER: u8 = 2;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Send reports to a server
+    Upload(Box<upload::Upload>),
+    /// Say what a report holds, without a server
+    Inspect(inspect::Inspect),
+    /// Write reports as one HTML page, without a server
+    Html(html::Html),
+    /// Give a CI job its exit status: 1 unless every failure is excused
+    Gate(gate::Gate),
+    /// Divide a list of tests or files into shards of equal time
+    Split(split::Split),
+    /// Write the weekly review
+    Review(review::Review),
+    /// Excuse a test's failures for a while, or leave it out of a run
+    #[command(subcommand)]
+    Quarantine(triage::Quarantine),
+    /// Put a note and a link on a test, a skip reason or a finding
+    Note(triage::Note),
+    /// Send the project's CODEOWNERS file
+    Owners(documents::Owners),
+    /// Send a list of declared tests: testslist.csv, or the output of `ctest --show-only=json-v1`
+    Manifest(documents::Manifest),
+    /// Set or print which lanes must report and which tests they must execute
+    Expectations(documents::Expectations),
+}
+
+impl Command {
+    /// Prints its own errors.
+    pub fn run(self) -> ExitCode {
+        self.answer().unwrap_or_else(|error| {
+            console::note!("error: {error:#}");
+            ExitCode::from(NO_ANSWER)
+        })
+    }
+
+    fn answer(self) -> Result<ExitCode> {
+        match self {
+            Self::Upload(command) => command.run()?,
+            Self::Inspect(command) => command.run()?,
+            Self::Gate(command) => return command.run(),
+            Self::Html(command) => command.run()?,
+            Self::Split(command) => command.run()?,
+            Self::Review(command) => command.run()?,
+            Self::Quarantine(command) => command.run()?,
+            Self::Note(command) => command.run()?,
+            Self::Owners(command) => command.run()?,
+            Self::Manifest(command) => command.run()?,
+            Self::Expectations(command) => command.run()?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

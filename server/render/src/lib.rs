@@ -1,1 +1,6 @@
 //! Reviews and reports as Markdown, Slack messages and standalone HTML.
+
+pub mod markdown;
+pub mod report;
+pub mod review;
+pub mod words;

@@ -1,0 +1,170 @@
+//! Requests to a testledger server: tokens, proxies, retries, and problems turned into messages.
+
+mod error;
+mod options;
+mod project;
+mod retry;
+
+use std::fs::{self, File};
+use std::io::Seek;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use chrono::Utc;
+use reqwest::blocking::{Body, Client, RequestBuilder};
+use reqwest::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::{Certificate, Method, redirect};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use url::Url;
+
+pub use error::RequestError;
+pub use options::{DEFAULT_ADDRESS, ProjectOptions, ServerOptions};
+pub use project::Project;
+use retry::Repeat;
+
+use crate::console::note;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const SLOWEST_UPLOAD_BYTES_A_SECOND: u64 = 100_000;
+
+/// Every `route` is what follows `/api/v1/`, such as `tokens`. For no query, or an answer without a body, use `()`.
+pub struct Connection {
+    client: Client,
+    base: Url,
+    retries: u32,
+    timeout: Duration,
+}
+
+impl Connection {
+    fn new(options: &ServerOptions) -> Result<Self> {
+        let mut headers = HeaderMap::new();
+        if let Some(token) = options.token() {
+            let mut value = HeaderValue::try_from(format!("Bearer {token}"))
+                .context("the token holds a character that no token has: copy it again")?;
+            value.set_sensitive(true);
+            headers.insert(AUTHORIZATION, value);
+        }
+        let timeout = Duration::from_secs(options.timeout.into());
+        let mut builder = Client::builder()
+            .user_agent(concat!("testledger/", env!("CARGO_PKG_VERSION")))
+            .default_headers(headers)
+            // Following one would turn an upload into a GET.
+            .redirect(redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(timeout);
+        if let Some(path) = &options.ca_file {
+            let cannot_read = || format!("cannot read certificates from {}", path.display());
+            let authorities =
+                Certificate::from_pem_bundle(&fs::read(path).with_context(cannot_read)?).with_context(cannot_read)?;
+            ensure!(!authorities.is_empty(), "{} holds no certificate in PEM form", path.display());
+            builder = authorities.into_iter().fold(builder, |builder, one| builder.add_root_certificate(one));
+        }
+        let client = builder.build().context("cannot set up the connection")?;
+        Ok(Self { client, base: options.url()?, retries: options.retries, timeout })
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize) -> Result<T> {
+        let url = self.route(route, query)?;
+        self.exchange(Repeat::Harmless, || Ok(self.client.get(url.clone())))
+    }
+
+    pub fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        self.send_json(Method::POST, Repeat::Harmful, route, body)
+    }
+
+    /// For a request that changes nothing the second time.
+    pub(crate) fn post_repeatably<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        self.send_json(Method::POST, Repeat::Harmless, route, body)
+    }
+
+    pub fn put<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        self.send_json(Method::PUT, Repeat::Harmless, route, body)
+    }
+
+    pub fn delete<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize) -> Result<T> {
+        let url = self.route(route, query)?;
+        self.exchange(Repeat::Harmful, || Ok(self.client.delete(url.clone())))
+    }
+
+    pub(crate) fn get_text(&self, route: &str, query: &impl Serialize) -> Result<String> {
+        let url = self.route(route, query)?;
+        Ok(String::from_utf8(self.retrying(Repeat::Harmless, || Ok(self.client.get(url.clone())))?)?)
+    }
+
+    pub(crate) fn put_bytes<T: DeserializeOwned>(&self, route: &str, body: &[u8]) -> Result<T> {
+        let url = self.route(route, &())?;
+        self.exchange(Repeat::Harmless, || Ok(self.client.put(url.clone()).body(body.to_vec())))
+    }
+
+    /// Posts a gzip file, which the server stores once however often it arrives.
+    fn post_gzip<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize, file: &File) -> Result<T> {
+        let url = self.route(route, query)?;
+        let timeout = self.timeout + Duration::from_secs(file.metadata()?.len() / SLOWEST_UPLOAD_BYTES_A_SECOND);
+        self.exchange(Repeat::Harmless, || {
+            let mut body = file.try_clone()?;
+            body.rewind()?;
+            let request = self.client.post(url.clone()).timeout(timeout).body(Body::from(body));
+            Ok(request.header(CONTENT_TYPE, "application/octet-stream").header(CONTENT_ENCODING, "gzip"))
+        })
+    }
+
+    fn send_json<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        repeat: Repeat,
+        route: &str,
+        body: &impl Serialize,
+    ) -> Result<T> {
+        let url = self.route(route, &())?;
+        self.exchange(repeat, || Ok(self.client.request(method.clone(), url.clone()).json(body)))
+    }
+
+    fn route(&self, route: &str, query: &impl Serialize) -> Result<Url> {
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/api/v1/{route}", self.base.path().trim_end_matches('/')));
+        url.set_query(Some(serde_html_form::to_string(query)?.as_str()).filter(|query| !query.is_empty()));
+        Ok(url)
+    }
+
+    /// The server's address as it may be shown: without a password or a final slash.
+    fn address(&self) -> String {
+        format!("{}{}", self.base.origin().ascii_serialization(), self.base.path().trim_end_matches('/'))
+    }
+
+    fn exchange<T: DeserializeOwned>(&self, repeat: Repeat, request: impl Fn() -> Result<RequestBuilder>) -> Result<T> {
+        let body = self.retrying(repeat, request)?;
+        let answer = serde_json::from_slice(if body.is_empty() { b"null" } else { &body });
+        Ok(answer.map_err(|error| RequestError::foreign(&self.address(), &error))?)
+    }
+
+    /// The body of the first success.
+    fn retrying(&self, repeat: Repeat, request: impl Fn() -> Result<RequestBuilder>) -> Result<Vec<u8>> {
+        let mut retries = 0;
+        loop {
+            let answer =
+                request()?.send().and_then(|reply| Ok((reply.status(), reply.headers().clone(), reply.bytes()?)));
+            let (failure, may_repeat, asked) = match answer {
+                Ok((status, _, body)) if status.is_success() => return Ok(body.into()),
+                Ok((status, headers, body)) => {
+                    let asked =
+                        headers.get(RETRY_AFTER).and_then(|value| retry::retry_after(value.to_str().ok()?, Utc::now()));
+                    let failure = RequestError::answered(&self.address(), status, &headers, &body);
+                    (failure, repeat.allows_after_status(status), asked.unwrap_or_default())
+                }
+                Err(error) => (
+                    RequestError::unanswered(&self.address(), &error),
+                    repeat.allows_after_error(&error),
+                    Duration::ZERO,
+                ),
+            };
+            if !may_repeat || retries == self.retries || asked > retry::LONGEST_RETRY_AFTER {
+                return Err(failure.into());
+            }
+            let pause = asked + retry::backoff(retries);
+            retries += 1;
+            note!("{failure}; retry {retries} of {} in {:.1} s", self.retries, pause.as_secs_f64());
+            std::thread::sleep(pause);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Finds the reports among files, folders, globs, archives and indexes. Knows nothing of CI jobs or servers.
+
+mod dates;
+mod index;
+mod runs;
+mod sample;
+mod sources;
+mod survey;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use testledger_api::UploadQuery;
+use testledger_formats::{Keep, Limits, Parsed};
+use testledger_model::{Lane, Time};
+
+use crate::console::note;
+use crate::environment::tracked_files;
+pub(crate) use runs::spans_runs;
+use sample::Sample;
+use sources::{Source, Sources};
+
+/// More files than this that are passed over for one cause are only counted.
+const MOST_NAMED: usize = 10;
+
+pub struct Discovery {
+    pub reports: Vec<Found>,
+    pub passed_over: Vec<PassedOver>,
+    sources: Sources,
+    limits: Limits,
+}
+
+/// One report, in one place. A file that an index lists twice is found twice.
+pub struct Found {
+    /// For messages. A member of an archive follows the archive's path.
+    pub path: String,
+    /// Its name, and where its index row or else its name and date put it.
+    pub query: UploadQuery,
+    pub(crate) is_indexed: bool,
+    /// The labels of `query`.
+    lane: Lane,
+    sample: Sample,
+    modified: Time,
+    source: usize,
+    /// Its place among the files of its archive.
+    member: usize,
+}
+
+pub struct PassedOver {
+    pub name: String,
+    pub reason: String,
+    pub cause: Cause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// It was never meant to be a report.
+    OtherFile,
+    /// It seems meant as a report, and is empty or damaged.
+    Damaged,
+    /// It was asked for, and is missing, past a limit or not to be opened.
+    Unreadable,
+}
+
+impl Discovery {
+    /// Reports that no index places are gathered into runs by their dates.
+    pub fn new(paths: &[PathBuf], index: Option<&Path>, limits: &Limits) -> Result<Self> {
+        let mut discovery = Self::unplaced(paths, index, limits)?;
+        discovery.gather_runs();
+        Ok(discovery)
+    }
+
+    pub(crate) fn unplaced(paths: &[PathBuf], index: Option<&Path>, limits: &Limits) -> Result<Self> {
+        let (mut reports, mut passed_over) = (Vec::new(), Vec::new());
+        let sources = Sources::find(paths, index, &mut passed_over)?;
+        for (position, source) in sources.files.iter().enumerate() {
+            survey::survey(source, position, limits, &mut reports, &mut passed_over)?;
+        }
+        Ok(Self { reports, passed_over, sources, limits: *limits })
+    }
+
+    pub(crate) fn gather_runs(&mut self) {
+        runs::gather(&mut self.reports);
+    }
+
+    /// Calls `each` with every report and a plain file that holds it. Only one archive is unpacked at a time.
+    pub fn for_each(&self, mut each: impl FnMut(&Found, &Path) -> Result<()>) -> Result<()> {
+        for mut rest in self.reports.chunk_by(|one, next| one.source == next.source) {
+            let mut members = 0..;
+            unpack(&self.sources.files[rest[0].source], &self.limits, |_, path| {
+                let member = members.next();
+                let here;
+                (here, rest) = rest.split_at(rest.iter().take_while(|found| Some(found.member) == member).count());
+                here.iter().try_for_each(|found| each(found, path))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Reads every report whole.
+    pub(crate) fn read_each(&self, keep: Keep, mut each: impl FnMut(&Found, Parsed) -> Result<()>) -> Result<()> {
+        self.for_each(|found, path| {
+            let parsed = testledger_formats::read(File::open(path)?, &self.limits, keep);
+            each(found, parsed.with_context(|| found.path.clone())?)
+        })
+    }
+
+    /// Says on standard error which files were passed over, and why.
+    pub fn tell_passed_over(&self) {
+        let (others, faults): (Vec<_>, Vec<_>) =
+            self.passed_over.iter().partition(|file| file.cause == Cause::OtherFile);
+        for file in others.iter().take(MOST_NAMED).chain(&faults) {
+            note!("passed over {}: {}", file.name, file.reason);
+        }
+        if others.len() > MOST_NAMED {
+            note!("passed over {} more files that are not reports", others.len() - MOST_NAMED);
+        }
+    }
+}
+
+impl Found {
+    pub(crate) fn lane(&self) -> &Lane {
+        &self.lane
+    }
+
+    pub(crate) fn set_lane(&mut self, lane: Lane) {
+        // Even `default` is sent, or the server would read the lane from the name.
+        self.query.label = lane.to_string().split(',').map(Into::into).collect();
+        self.lane = lane;
+    }
+
+    /// The time that it was given, else its own, else its file's.
+    pub(crate) fn written(&self) -> Time {
+        let given = self.query.time.as_deref().and_then(|time| time.parse().ok());
+        given.or(self.sample.timestamp).unwrap_or(self.modified)
+    }
+}
+
+impl PassedOver {
+    fn unlisted(name: String) -> Self {
+        Self { name, reason: "the index of its folder does not list it".into(), cause: Cause::OtherFile }
+    }
+}
+
+/// The XML files below the current folder, less those that git tracks: these are fixtures, not results.
+pub(crate) fn untracked_xml_files() -> Vec<PathBuf> {
+    let tracked = tracked_files("*.xml");
+    let files = sources::walk(Path::new(".")).flatten().filter(|entry| entry.file_type().is_file());
+    let files = files.filter_map(|entry| entry.path().strip_prefix(".").ok().map(Path::to_path_buf));
+    files
+        .filter(|path| path.extension().is_some_and(|extension| extension == "xml") && !tracked.contains(path))
+        .collect()
+}
+
+fn unpack(source: &Source, limits: &Limits, mut each: impl FnMut(&str, &Path) -> Result<()>) -> Result<()> {
+    let name = file_name(&source.shown);
+    if source.may_be_archive() {
+        testledger_formats::unpack(&source.path, name, limits, each)
+    } else {
+        each(name, &source.path)
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}

@@ -1,0 +1,60 @@
+//! Tells from reports' dates and tests which of them were written by one run.
+
+use std::collections::{HashMap, HashSet};
+
+use chrono::TimeDelta;
+use testledger_model::{Lane, TestId, Time};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::Found;
+
+/// Reports that start further apart than this are of different runs.
+const LONGEST_RUN: TimeDelta = TimeDelta::hours(12);
+
+/// A test where it ran. A console log repeats the XML beside it, so the kind of report is part of it.
+type Execution = (Lane, Option<u32>, u8, TestId);
+
+fn executions(found: &Found) -> impl Iterator<Item = Execution> {
+    found.sample.tests.iter().map(|test| (found.lane.clone(), found.query.rank, found.sample.kind as u8, *test))
+}
+
+/// Whether some test ran on different days, which one job does not do. Cached results are old, but stand only once.
+pub fn spans_runs<'a>(reports: impl Iterator<Item = &'a Found>) -> bool {
+    let mut spans: HashMap<Execution, (Time, Time)> = HashMap::new();
+    for found in reports {
+        let time = found.written();
+        for execution in executions(found) {
+            let (first, last) = spans.entry(execution).or_insert((time, time));
+            (*first, *last) = (time.min(*first), time.max(*last));
+        }
+    }
+    spans.values().any(|(first, last)| *last - *first > LONGEST_RUN)
+}
+
+/// Gives a run to each report that has neither run nor commit. Reports share one if they were written together and
+/// repeat no test, as a file per class or per rank does. Its key comes from its first report, so it is the same each time.
+pub fn gather(reports: &mut [Found]) {
+    let mut loose: Vec<_> =
+        reports.iter_mut().filter(|found| found.query.run.is_none() && found.query.commit.is_none()).collect();
+    loose.sort_by_cached_key(|found| (found.query.branch.clone(), found.written(), found.path.clone()));
+    let (mut run, mut seen) = (None::<(String, Time, Option<String>)>, HashSet::new());
+    for found in loose {
+        let time = found.written();
+        let continues = run.as_ref().is_some_and(|(_, start, branch)| {
+            *branch == found.query.branch
+                && time - *start <= LONGEST_RUN
+                && !executions(found).any(|one| seen.contains(&one))
+        });
+        if !continues {
+            seen.clear();
+            // An index may list the same bytes on two dates.
+            let hash = xxh3_64_with_seed(found.query.time.as_deref().unwrap_or_default().as_bytes(), found.sample.hash);
+            run = Some((format!("{:012x}", hash >> 16), time, found.query.branch.clone()));
+        }
+        seen.extend(executions(found));
+        found.query.run = run.as_ref().map(|(key, ..)| key.clone());
+        if found.sample.timestamp.is_none() {
+            found.query.time = Some(time.to_rfc3339());
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Looks at enough of a file to know that it is a report, when it was written and roughly which tests it holds.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use testledger_formats::{Keep, Limits, ReadError};
+use testledger_model::{ReportKind, TestId, Time};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The server reads the whole file, so a large one is not read twice.
+const HEAD_BYTES: u64 = 256 << 10;
+const SAMPLED_TESTS: usize = 8;
+
+#[derive(Debug, Clone, Default)]
+pub struct Sample {
+    pub kind: ReportKind,
+    pub timestamp: Option<Time>,
+    /// The lowest ids, which two executions of one suite share in whatever order they ran.
+    pub tests: Vec<TestId>,
+    /// Of the file's head.
+    pub hash: u64,
+}
+
+impl Sample {
+    pub fn take(path: &Path, limits: &Limits) -> Result<Self, ReadError> {
+        let (mut file, mut head) = (File::open(path)?, Vec::new());
+        file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        let parsed = match testledger_formats::read(&head[..], limits, Keep::Nothing) {
+            // In a CI job's log, the tests may come after a long build.
+            Err(_) if head.len() as u64 == HEAD_BYTES => {
+                file.rewind()?;
+                testledger_formats::read(file, limits, Keep::Nothing)?
+            }
+            parsed => parsed?,
+        };
+        let mut tests: Vec<_> = parsed.results().map(|entry| entry.test).collect();
+        tests.sort_unstable();
+        tests.truncate(SAMPLED_TESTS);
+        Ok(Self { kind: parsed.summary.kind, timestamp: parsed.timestamp, tests, hash: xxh3_64(&head) })
+    }
+}

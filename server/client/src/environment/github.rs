@@ -1,0 +1,104 @@
+//! GitHub Actions, where some events run on the default branch and yet test a pull request.
+
+use serde_json::Value;
+
+use super::{Environment, Job, branch_of_ref, pull_request_branch};
+
+impl Environment {
+    pub(super) fn github(&self) -> Job {
+        let payload = self.get("GITHUB_EVENT_PATH").and_then(|path| std::fs::read(path).ok());
+        self.github_job(&payload.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
+    }
+
+    fn github_job(&self, event: &Value) -> Job {
+        let field = |pointer: &str| match event.pointer(pointer)? {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        };
+        let link = || {
+            let server = self.get("GITHUB_SERVER_URL").unwrap_or("https://github.com");
+            Some(format!("{server}/{}/actions/runs/{}", self.get("GITHUB_REPOSITORY")?, self.get("GITHUB_RUN_ID")?))
+        };
+        let mut job = Job {
+            system: "GitHub Actions",
+            run: self.first(&["GITHUB_RUN_ID"]),
+            attempt: self.number("GITHUB_RUN_ATTEMPT"),
+            commit: self.first(&["GITHUB_SHA"]),
+            branch: self.get("GITHUB_REF").or(self.get("GITHUB_REF_NAME")).map(branch_of_ref),
+            link: link(),
+            shard: None,
+            repository: self.first(&["GITHUB_REPOSITORY"]),
+        };
+        let event_name = self.get("GITHUB_EVENT_NAME").unwrap_or_default();
+        if event_name == "workflow_run" {
+            // The reports are those of the run that has just ended, which may be a fork's.
+            job.run = field("/workflow_run/id").or(job.run);
+            job.attempt = field("/workflow_run/run_attempt").and_then(|attempt| attempt.parse().ok());
+            job.commit = field("/workflow_run/head_sha");
+            job.link = field("/workflow_run/html_url").or(job.link);
+            let source = field("/workflow_run/head_branch");
+            let is_own = field("/workflow_run/event").is_some_and(|name| !name.starts_with("pull_request"))
+                && field("/workflow_run/head_repository/id") == field("/workflow_run/repository/id");
+            let number = field("/workflow_run/pull_requests/0/number");
+            job.branch = if is_own { source } else { Some(pull_request_branch(number.as_deref(), source.as_deref())) };
+        } else if event_name.starts_with("pull_request")
+            || self.get("GITHUB_HEAD_REF").is_some()
+            || event.pointer("/issue/pull_request").is_some()
+        {
+            let in_ref = self.get("GITHUB_REF").and_then(|name| name.strip_prefix("refs/pull/")?.split('/').next());
+            let number = field("/pull_request/number").or_else(|| field("/issue/number"));
+            let source = self.first(&["GITHUB_HEAD_REF"]).or_else(|| field("/pull_request/head/ref"));
+            job.branch = Some(pull_request_branch(in_ref.or(number.as_deref()), source.as_deref()));
+            if matches!(event_name, "pull_request_target" | "issue_comment") {
+                // GITHUB_SHA is the base's commit here, and a failure laid to it would pass for a flake.
+                job.commit = field("/pull_request/head/sha");
+            }
+        }
+        job
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn check(variables: &str, event: Value, expected: [Option<&str>; 3]) {
+        let on_main = "GITHUB_RUN_ID=5 GITHUB_SHA=base GITHUB_REF=refs/heads/main";
+        let job = Environment::of(&format!("{on_main} {variables}")).github_job(&event);
+        assert_eq!([job.run.as_deref(), job.commit.as_deref(), job.branch.as_deref()], expected);
+    }
+
+    #[test]
+    fn a_fork_from_main_is_not_on_main() {
+        let variables =
+            "GITHUB_EVENT_NAME=pull_request GITHUB_REF=refs/pull/7/merge GITHUB_HEAD_REF=main GITHUB_SHA=merge";
+        check(variables, Value::Null, [Some("5"), Some("merge"), Some("pull/7/main")]);
+    }
+
+    #[test]
+    fn events_that_run_on_the_base_take_neither_its_branch_nor_its_commit() {
+        let event = json!({"pull_request": {"number": 7, "head": {"sha": "head", "ref": "main"}}});
+        check("GITHUB_EVENT_NAME=pull_request_target", event, [Some("5"), Some("head"), Some("pull/7/main")]);
+        let comment = json!({"issue": {"number": 7, "pull_request": {}}});
+        check("GITHUB_EVENT_NAME=issue_comment", comment, [Some("5"), None, Some("pull/7")]);
+    }
+
+    #[test]
+    fn a_workflow_that_follows_another_speaks_for_it() {
+        let after = |name| json!({"workflow_run": {"id": 4, "event": name, "head_sha": "head", "head_branch": "main"}});
+        check("GITHUB_EVENT_NAME=workflow_run", after("pull_request"), [Some("4"), Some("head"), Some("pull/main")]);
+        check("GITHUB_EVENT_NAME=workflow_run", after("push"), [Some("4"), Some("head"), Some("main")]);
+    }
+
+    #[test]
+    fn a_tag_is_not_on_the_default_branch() {
+        check(
+            "GITHUB_EVENT_NAME=push GITHUB_REF=refs/tags/v1",
+            Value::Null,
+            [Some("5"), Some("base"), Some("tags/v1")],
+        );
+    }
+}

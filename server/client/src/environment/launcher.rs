@@ -1,0 +1,96 @@
+//! What launched the tests: a sanitizer, or a launcher of ranks.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use testledger_model::{Lane, Sanitizer};
+
+use super::Environment;
+
+/// Each launcher's variables for the rank and the number of ranks, innermost first: Slurm may start any of the others.
+const RANK_VARIABLES: [(&str, &str); 3] =
+    [("RANK", "WORLD_SIZE"), ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"), ("PMI_RANK", "PMI_SIZE")];
+
+impl Environment {
+    /// `sanitizer=TOOL` under NVIDIA's sanitizer, else the default lane.
+    pub fn lane(&self) -> Lane {
+        self.sanitizer().and_then(|tool| format!("sanitizer={}", tool.as_str()).parse().ok()).unwrap_or_default()
+    }
+
+    fn sanitizer(&self) -> Option<Sanitizer> {
+        let names_it = |value: &&str| value.contains("compute-sanitizer") || value.contains("cuda-memcheck");
+        let command = self.get("SANITIZER_CMD").filter(names_it);
+        let is_on = command.is_some()
+            || self.get("CUDA_INJECTION64_PATH").filter(names_it).is_some()
+            || self.is_true("CUDA_PYTHON_UNDER_SANITIZER")
+            || self.is_true("SETUP_SANITIZER");
+        let words = self.get("SANITIZER_CMD").unwrap_or_default().split([' ', '\t', '\n', '=', '"', '\'']);
+        let tool = words.filter(|word| !word.is_empty()).skip_while(|word| *word != "--tool").nth(1);
+        is_on.then(|| tool.and_then(|tool| Sanitizer::from_name(&tool.to_lowercase())).unwrap_or(Sanitizer::Memcheck))
+    }
+
+    /// This process's rank. A lone process has none.
+    pub fn rank(&self) -> Option<u32> {
+        let read = |rank, size| self.number::<u32>(rank).zip(self.number::<u32>(size));
+        // A batch script is told that it is task 0 of many, although it is alone. Only `srun` starts a step.
+        let is_batch_script = self.get("SLURM_JOB_ID").is_some()
+            && self.first(&["SLURM_STEP_ID", "SLURM_STEPID"]).is_none()
+            && self.get("SLURM_PROCID") == Some("0");
+        let slurm = read("SLURM_PROCID", "SLURM_STEP_NUM_TASKS")
+            .or_else(|| read("SLURM_PROCID", "SLURM_NTASKS").filter(|_| !is_batch_script));
+        let mut launchers = RANK_VARIABLES.iter().filter_map(|(rank, size)| read(rank, size)).chain(slurm);
+        launchers.find(|(_, size)| *size > 1).map(|(rank, _)| rank)
+    }
+}
+
+/// The rank that a word of a file's name spells, as in `junit-rank3.xml`.
+pub fn rank_in_name(name: &str) -> Option<u32> {
+    static RANK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)(?:^|[^a-z0-9])rank[-_]?([0-9]+)(?:$|[^a-z0-9])").expect("a valid pattern"));
+    RANK.captures(name)?[1].parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tool_is_memcheck_unless_the_command_names_another() {
+        for (variables, lane) in [
+            ("CUDA_PYTHON_UNDER_SANITIZER=1", "sanitizer=memcheck"),
+            ("SETUP_SANITIZER=0 SANITIZER_CMD=", "default"),
+            ("SETUP_SANITIZER=1 'SANITIZER_CMD=wrapper --tool initcheck'", "sanitizer=initcheck"),
+            ("'SANITIZER_CMD=/opt/cuda/bin/compute-sanitizer --tool=racecheck -c 1'", "sanitizer=racecheck"),
+            ("'SANITIZER_CMD=cuda-memcheck --leak-check full --tool  synccheck'", "sanitizer=synccheck"),
+            ("CUDA_INJECTION64_PATH=/cuda/compute-sanitizer/libsanitizer-collection.so", "sanitizer=memcheck"),
+            (
+                "CUDA_INJECTION64_PATH=/nsight/libToolsInjection64.so 'SANITIZER_CMD=valgrind --tool=memcheck'",
+                "default",
+            ),
+        ] {
+            assert_eq!(Environment::of(variables).lane().to_string(), lane, "{variables}");
+        }
+    }
+
+    #[test]
+    fn a_lone_process_is_no_rank() {
+        for (variables, rank) in [
+            ("OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=4", Some(0)),
+            ("OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1", None),
+            ("PMI_RANK=2 PMI_SIZE=4", Some(2)),
+            ("RANK=3", None),
+            ("RANK=5 WORLD_SIZE=8 SLURM_PROCID=1 SLURM_NTASKS=2", Some(5)),
+            ("SLURM_JOB_ID=1 SLURM_PROCID=0 SLURM_NTASKS=4", None),
+            ("SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_NTASKS=4", Some(0)),
+            ("SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=1", None),
+        ] {
+            assert_eq!(Environment::of(variables).rank(), rank, "{variables}");
+        }
+    }
+
+    #[test]
+    fn only_a_whole_word_names_a_rank() {
+        assert_eq!(["junit-rank3.xml", "Rank_012.log"].map(rank_in_name), [Some(3), Some(12)]);
+        assert_eq!(["crank3.xml", "TEST-Rank3Tensor.xml", "rank.xml"].map(rank_in_name), [None; 3]);
+    }
+}

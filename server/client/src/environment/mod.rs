@@ -1,0 +1,94 @@
+//! What a command's surroundings say of its reports: the CI job, the checkout, the sanitizer and the rank.
+
+mod git;
+mod github;
+mod launcher;
+mod shard;
+mod systems;
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+pub use git::{Checkout, tracked_files};
+pub use launcher::rank_in_name;
+pub use shard::Shard;
+
+/// The environment's variables. One that is empty counts as unset.
+pub struct Environment(HashMap<String, String>);
+
+/// One job of a CI system.
+#[derive(Debug, Default, PartialEq)]
+pub struct Job {
+    pub system: &'static str,
+    /// The same in every job of the pipeline, and in their retries.
+    pub run: Option<String>,
+    pub attempt: Option<u32>,
+    pub commit: Option<String>,
+    pub branch: Option<String>,
+    pub link: Option<String>,
+    pub shard: Option<Shard>,
+    /// Its name or its address.
+    repository: Option<String>,
+}
+
+impl Environment {
+    pub fn current() -> Self {
+        Self(
+            std::env::vars_os()
+                .filter_map(|(key, value)| key.into_string().ok().zip(value.into_string().ok()))
+                .collect(),
+        )
+    }
+
+    /// The key that an upload from here would give its run.
+    pub fn run(&self) -> Option<String> {
+        self.job().and_then(|job| job.run.or(job.commit)).or_else(|| Some(Checkout::current()?.commit))
+    }
+
+    /// The repository's name without its owner.
+    pub fn repository(&self) -> Option<String> {
+        let address = self.job().and_then(|job| job.repository).or_else(git::origin)?;
+        let name = address.trim_end_matches('/').rsplit(['/', ':', '\\']).next()?;
+        Some(name.trim_end_matches(".git").to_owned())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// The first of `names` that is set.
+    fn first(&self, names: &[&str]) -> Option<String> {
+        names.iter().find_map(|name| self.get(name)).map(str::to_owned)
+    }
+
+    fn number<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.get(name)?.parse().ok()
+    }
+
+    fn is_true(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+    }
+
+    /// From `KEY=VALUE` words.
+    #[cfg(test)]
+    fn of(variables: &str) -> Self {
+        let pairs = shlex::split(variables).unwrap().into_iter();
+        Self(pairs.map(|pair| pair.split_once('=').map(|(key, value)| (key.into(), value.into())).unwrap()).collect())
+    }
+}
+
+/// A pull request's branch. Its own name is not enough, since a fork's may be `main`.
+fn pull_request_branch(number: Option<&str>, source: Option<&str>) -> String {
+    let source = source.map(|source| source.trim_start_matches("refs/heads/"));
+    ["pull"].into_iter().chain(number).chain(source).collect::<Vec<_>>().join("/")
+}
+
+/// A tag is given a branch, because a run without one would count as on the default branch.
+fn tag_branch(tag: &str) -> String {
+    format!("tags/{tag}")
+}
+
+/// `refs/heads/main` is `main`, `refs/tags/v1` is `tags/v1` and `refs/pull/7/merge` is `pull/7/merge`.
+fn branch_of_ref(name: &str) -> String {
+    name.strip_prefix("refs/heads/").or_else(|| name.strip_prefix("refs/")).unwrap_or(name).to_owned()
+}

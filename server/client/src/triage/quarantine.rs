@@ -1,0 +1,119 @@
+//! `testledger quarantine`: adds, removes, lists and exports quarantined tests.
+
+use anyhow::Result;
+use clap::{Subcommand, ValueEnum};
+use testledger_api::{self as api, ExportQuery, ExportRunner, QuarantineExport, QuarantineItem, QuarantineState};
+use testledger_model::Lane;
+
+use super::{all_items, choose_test, find_test, name_of};
+use crate::connection::{Project, ProjectOptions};
+use crate::console::{inert, note, print};
+use crate::environment::Environment;
+use crate::upload::LaneOptions;
+
+#[derive(Debug, Subcommand)]
+pub enum Quarantine {
+    /// Quarantine a test, so that the gate excuses its failures
+    Add {
+        /// class::name, a pytest node id, or the test's id
+        test: String,
+        /// Why, for whoever reads the review
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+        /// The last day, or a time [default: in 30 days]
+        #[arg(long, value_name = "DATE")]
+        expires: Option<String>,
+        /// Only in this lane, such as sanitizer=asan,transport=tcp. Repeat it for more [default: every lane]
+        #[arg(long)]
+        lane: Vec<Lane>,
+        #[command(flatten)]
+        project: ProjectOptions,
+    },
+    /// Let a test count again
+    Remove {
+        /// class::name, a pytest node id, or the test's id
+        test: String,
+        #[command(flatten)]
+        project: ProjectOptions,
+    },
+    /// List quarantined tests with tabs between state, expiry, test, lanes and reason
+    List {
+        #[command(flatten)]
+        project: ProjectOptions,
+    },
+    /// Print a filter that leaves a lane's quarantined tests out of a run
+    Export {
+        runner: Runner,
+        #[command(flatten)]
+        lane: LaneOptions,
+        #[command(flatten)]
+        project: ProjectOptions,
+    },
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Runner {
+    /// Arguments, one a line, for `pytest @FILE`
+    Pytest,
+    /// The value of --gtest_filter
+    Gtest,
+    /// The value of `ctest -E`
+    Ctest,
+}
+
+impl Quarantine {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Add { test, reason, expires, lane, project } => {
+                let project = project.connect()?;
+                let route = project.route(&format!("quarantine/{}", find_test(&project, &test)?));
+                let request = api::QuarantineRequest { lanes: lane, reason, expires, since: None };
+                let held: api::Quarantine = project.connection.put(&route, &request)?;
+                let (name, until) = (name_of(&held.test), held.expires.format("%F %R UTC"));
+                print(&inert(&format!("Quarantined {name} in {} until {until}", lanes_of(&held))))
+            }
+            Self::Remove { test, project } => {
+                let project = project.connect()?;
+                let held = || Ok(items(&project)?.into_iter().map(|item| item.quarantine.test).collect());
+                let route = project.route(&format!("quarantine/{}", choose_test(&test, "in quarantine", held)?));
+                project.connection.delete::<()>(&route, &())?;
+                print(&inert(&format!("{test} counts again")))
+            }
+            Self::List { project } => print(&items(&project.connect()?)?.iter().map(line).collect::<String>()),
+            Self::Export { runner, lane, project } => {
+                export(&project.connect()?, runner, &lane.of_job(&Environment::current())?)
+            }
+        }
+    }
+}
+
+fn items(project: &Project) -> Result<Vec<QuarantineItem>> {
+    all_items(project, "quarantine", None)
+}
+
+fn line(QuarantineItem { quarantine: held, state, .. }: &QuarantineItem) -> String {
+    let state = match state {
+        QuarantineState::Ready => "ready",
+        QuarantineState::Expired => "expired",
+        QuarantineState::Held => "held",
+    };
+    let cells = [state, &held.expires.format("%F").to_string(), &name_of(&held.test), &lanes_of(held), &held.reason];
+    cells.map(inert).join("\t") + "\n"
+}
+
+fn lanes_of(held: &api::Quarantine) -> String {
+    let lanes: Vec<_> = held.lanes.iter().map(Lane::to_string).collect();
+    if lanes.is_empty() { "every lane".into() } else { lanes.join(" and ") }
+}
+
+fn export(project: &Project, runner: Runner, lane: &Lane) -> Result<()> {
+    let runner = match runner {
+        Runner::Pytest => ExportRunner::Pytest,
+        Runner::Gtest => ExportRunner::Gtest,
+        Runner::Ctest => ExportRunner::Ctest,
+    };
+    let query = ExportQuery { runner, label: vec![lane.to_string()] };
+    let export: QuarantineExport = project.connection.get(&project.route("quarantine-export"), &query)?;
+    export.warnings.iter().for_each(|warning| note!("warning: {warning}"));
+    print(&export.filter)
+}

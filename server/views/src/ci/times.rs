@@ -1,0 +1,69 @@
+//! Each test's recent time in one lane, read from reports that are pinned by the first shard to ask.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use testledger_analysis::plan::expected_seconds;
+use testledger_api::{Filter, PinRequest, PinnedTimes, TimedTest};
+use testledger_model::{ProjectSlug, ReportId, TestId};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::pins::Pins;
+use crate::{Error, Ledger, Result, Scope};
+
+/// Enough for a median to ignore two odd runs, and few enough to follow a test that has changed.
+const ATTEMPTS_READ: usize = 5;
+
+pub fn pinned_times(ledger: &Ledger, slug: &ProjectSlug, request: &PinRequest) -> Result<PinnedTimes> {
+    let (project, key) = (ledger.store().create_project(slug)?, pin_key(request));
+    let pinned = match project.documents().get::<Pins>()?.get(key) {
+        Some(pinned) => pinned.to_vec(),
+        None => {
+            let latest = latest_reports(&ledger.scope(slug, &Filter::default())?, request);
+            project.documents().update(|pins: &mut Pins| pins.pin(key, latest))?
+        }
+    };
+    // Taken after pinning, since the shard that won may have seen later uploads than this one.
+    let snapshot = project.snapshot();
+    let reports: Option<Vec<_>> = pinned.iter().map(|id| snapshot.report(*id).cloned()).collect();
+    let reports = reports.ok_or_else(|| {
+        let key = &request.key;
+        Error::NotFound(format!("a report that the split of {key:?} was made from has been deleted: start a new run"))
+    })?;
+
+    let mut runs: HashMap<&str, usize> = HashMap::default();
+    let run_of: HashMap<ReportId, usize> = (reports.iter())
+        .map(|report| {
+            let next = runs.len();
+            (report.id, *runs.entry(&report.placement.run).or_insert(next))
+        })
+        .collect();
+    let mut longest: BTreeMap<TestId, [Option<f64>; ATTEMPTS_READ]> = BTreeMap::new();
+    for row in project.rows(&reports, None)? {
+        if let (Some(seconds), Some(slot)) =
+            (row.seconds, longest.entry(row.test).or_default().get_mut(run_of[&row.report]))
+        {
+            *slot = Some(slot.unwrap_or_default().max(seconds));
+        }
+    }
+    let names = project.tests()?;
+    let tests = longest.into_iter().filter_map(|(id, times)| {
+        Some(TimedTest { test: names.get(id)?.clone(), seconds: expected_seconds(times.into_iter().flatten())? })
+    });
+    Ok(PinnedTimes { runs: runs.len(), tests: tests.collect() })
+}
+
+fn pin_key(request: &PinRequest) -> u64 {
+    xxh3_64(format!("{}\n{}", request.lane, request.key).as_bytes())
+}
+
+/// Of the default branch, or of any while the lane has not reported there.
+fn latest_reports(scope: &Scope, request: &PinRequest) -> Vec<ReportId> {
+    let mut attempts = scope.attempts(&request.lane);
+    if attempts.is_empty() {
+        attempts = scope.snapshot.attempts(&request.lane, |_| true);
+    }
+    let with_results =
+        attempts.iter().rev().filter(|one| one.reports.iter().any(|report| report.summary.seconds > 0.0));
+    with_results.take(ATTEMPTS_READ).flat_map(|attempt| &attempt.reports).map(|report| report.id).collect()
+}
