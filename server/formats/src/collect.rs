@@ -4,6 +4,7 @@ use testledger_model::{ReportKind, TestId};
 
 use crate::message::Message;
 use crate::parsed::Row;
+use crate::strings::StringId;
 use crate::{Keep, Limits, Parsed, ReadError, text};
 
 const MAX_MESSAGE_BYTES: usize = 1024;
@@ -46,15 +47,25 @@ impl<'a> Collector<'a> {
     }
 
     pub fn set_message(&mut self, row: &mut Row, message: Message) {
+        (row.message, row.location) = self.store(message);
+    }
+
+    pub fn set_message_of(&mut self, index: usize, message: Message) {
+        let stored = self.store(message);
+        let row = &mut self.parsed.rows[index];
+        (row.message, row.location) = stored;
+    }
+
+    /// Its text and its location.
+    fn store(&mut self, message: Message) -> (StringId, StringId) {
         let strings = &mut self.parsed.strings;
         let max_bytes = if strings.bytes() < ROOMY_STRING_BYTES { MAX_MESSAGE_BYTES } else { SHORT_MESSAGE_BYTES };
-        row.message = match message.text.len() > max_bytes {
+        let text = match message.text.len() > max_bytes {
             true => strings.share(&format!("{}…", text::head(message.text, max_bytes - '…'.len_utf8()))),
             false => strings.share(message.text),
         };
-        if let Some((path, line)) = message.location.filter(|(path, line)| path.len() + line.len() < max_bytes) {
-            row.location = strings.share(&[path, line].join(":"));
-        }
+        let location = message.location.filter(|(path, line)| path.len() + line.len() < max_bytes);
+        (text, location.map(|(path, line)| strings.share(&[path, line].join(":"))).unwrap_or_default())
     }
 
     pub fn mark_truncated(&mut self, why: String) {

@@ -2,11 +2,14 @@
 
 pub mod codeowners;
 mod collect;
+mod console;
 mod junit;
 mod limits;
 pub mod manifest;
 mod message;
 mod parsed;
+mod sanitizer;
+pub mod secrets;
 mod sniff;
 mod source;
 mod strings;
@@ -34,7 +37,7 @@ pub fn read(mut input: impl Read, limits: &Limits, keep: Keep) -> Result<Parsed,
 
 fn read_source<'a>(mut source: Source<'a>, limits: &Limits, keep: Keep<'a>) -> Result<Parsed, ReadError> {
     match sniff::syntax(source.peek(1)?)? {
-        Syntax::Lines => Err(ReadError::seems_to_be(sniff::other_text(source.peek(1)?))),
+        Syntax::Lines => console::read(source, limits, keep),
         Syntax::Xml(start) => {
             source.pass(start);
             read_xml(Xml::new(source, limits.max_depth), limits, keep)
@@ -47,6 +50,9 @@ fn read_xml<'a>(mut xml: Xml<'a>, limits: &Limits, keep: Keep<'a>) -> Result<Par
     loop {
         return match xml.next(&mut buffer, &mut |_| ()) {
             Ok(Some(Node::Open(root))) if junit::is_root(root.name()) => junit::read(xml, &root, limits, keep),
+            Ok(Some(Node::Open(root))) if sanitizer::xml::is_root(root.name()) => {
+                sanitizer::xml::read(xml, root.name())
+            }
             Ok(Some(Node::Open(root))) => Err(sniff::other_xml(root.name())),
             Ok(_) => continue,
             Err(Stop::Cut(why)) => Err(ReadError::Damaged(format!("no element could be read: {why}"))),

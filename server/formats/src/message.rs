@@ -51,8 +51,8 @@ impl<'a> Message<'a> {
             let (path, rest) = (&text[..colon], &text[colon + 1..]);
             let (line, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
             let rest = if rest.is_empty() || rest.starts_with('\n') { rest } else { rest.strip_prefix(':')? };
-            // A column may follow the line.
-            let after_column = rest.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix(':');
+            let after_column = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+            let after_column = after_column.strip_prefix([':', ' ']).filter(|_| after_column.len() < rest.len());
             (!line.is_empty() && is_path(path))
                 .then(|| Self { text: after_column.unwrap_or(rest).trim(), location: Some((path, line)) })
         });
@@ -161,10 +161,24 @@ fn googletest_note<'a>(output: &'a str, ending: &str) -> Option<Message<'a>> {
     Some(Message { text: words.trim(), location: Some(location) })
 }
 
-/// The `message` attribute of a failure, unless it says only that it is one.
-pub(crate) fn headline(message: &str) -> Message<'_> {
+/// The `message` attribute of a failure, unless it says only that there is one.
+pub(crate) fn headline<'a>(message: &'a str, test_name: &str) -> Message<'a> {
+    // pytest 5 put the whole traceback there.
+    if message.contains("\nE   ") {
+        return headline_in_body(message, test_name);
+    }
     let found = Message::located(message);
-    Message { text: if is_among(found.text, &NO_HEADLINE) { "" } else { found.text }, ..found }
+    let is_empty = is_among(found.text, &NO_HEADLINE) || !message.contains('\n') && is_title(message, test_name);
+    Message { text: if is_empty { "" } else { found.text }, ..found }
+}
+
+/// The last run of pytest's `E` lines, which is the message that its XML gives.
+pub(crate) fn pytest_exception(traceback: &str) -> Option<String> {
+    let is_marked = |line: &&str| *line == "E" || line.starts_with("E  ");
+    let mut lines: Vec<_> = traceback.lines().rev().skip_while(|line| !is_marked(line)).take_while(is_marked).collect();
+    lines.reverse();
+    let indent = lines.first()?[1..].bytes().take_while(|&byte| byte == b' ').count() + 1;
+    Some(lines.iter().map(|line| line.get(indent..).unwrap_or_default()).collect::<Vec<_>>().join("\n"))
 }
 
 /// For a failure whose body must speak for it.
@@ -172,14 +186,22 @@ pub(crate) fn headline_in_body<'a>(body: &'a str, test_name: &str) -> Message<'a
     let pytest = || body.lines().find_map(|line| line.strip_prefix("E   "));
     let python =
         || body.contains("Traceback (most recent call last)").then(|| telling_lines(body).next_back()).flatten();
-    // PHPUnit and Jest open with a title.
-    let is_title = |line: &str| line.starts_with('●') || line.contains("::") && line.ends_with(test_name);
-    let first = || telling_lines(body).find(|line| !is_title(line) && !is_among(line, &NO_HEADLINE));
+    let first = || telling_lines(body).find(|line| !is_title(line, test_name) && !is_among(line, &NO_HEADLINE));
     Message::located(pytest().or_else(python).or_else(first).unwrap_or_default())
 }
 
-/// For a failure of which CTest or Bazel knows only the output.
-pub(crate) fn headline_in_output(output: &str) -> Message<'_> {
+/// Jest, PHPUnit, Playwright and Rust say which test failed before they say why.
+fn is_title(line: &str, test_name: &str) -> bool {
+    let after_name = line.split_once(test_name).filter(|_| !test_name.is_empty());
+    line.starts_with('●')
+        || line.starts_with("thread '") && line.ends_with(':')
+        || after_name.is_some_and(|(before, after)| {
+            before.ends_with("::") || before.contains(".spec.") && after.trim_matches([' ', '─']).is_empty()
+        })
+}
+
+/// For a failure of which CTest knows only the output, and what a sanitizer said in it.
+pub(crate) fn headline_in_output<'a>(output: &'a str, finding: Option<&'a str>) -> Message<'a> {
     googletest_note(output, ": Failure")
-        .unwrap_or_else(|| Message::located(telling_lines(output).next_back().unwrap_or_default()))
+        .unwrap_or_else(|| Message::located(finding.or_else(|| telling_lines(output).next_back()).unwrap_or_default()))
 }

@@ -58,6 +58,7 @@ pub(crate) fn other_text(head: &str) -> &'static str {
         text if text.starts_with('[') && text[1..].trim_start().starts_with(['{', '"', ']']) => "JSON",
         text if text.contains("[ RUN      ]") => "GoogleTest's console output (--gtest_output=xml writes a report)",
         text if text.contains("Test project ") => "CTest's console output (--output-junit writes a report)",
+        text if text.contains("== Memcheck, a memory") => "Valgrind's text output (--xml=yes writes a report)",
         _ => "plain text",
     }
 }

@@ -82,14 +82,26 @@ impl Case {
             .or(|| message::skip_reason_in_output(stdout, message::is_token(&self.message)))
     }
 
-    fn headline<'a>(&'a self, stdout: &'a str, name: &str, runner: Option<Runner>) -> Message<'a> {
-        let found = message::headline(&self.message);
+    fn headline<'a>(
+        &'a self,
+        stdout: &'a str,
+        finding: Option<&'a str>,
+        name: &str,
+        runner: Option<Runner>,
+    ) -> Message<'a> {
+        let found = message::headline(&self.message, name);
         if !found.text.is_empty() {
             return found;
         }
         found
             .or(|| message::headline_in_body(&self.body, name))
-            .or(|| if runner == Some(Runner::CTest) { message::headline_in_output(stdout) } else { Message::default() })
+            .or(|| {
+                if runner == Some(Runner::CTest) {
+                    message::headline_in_output(stdout, finding)
+                } else {
+                    Message::default()
+                }
+            })
             .or(|| Message::plain(if self.message.is_empty() { &self.kind } else { &self.message }))
     }
 }
@@ -321,13 +333,14 @@ impl Reader<'_> {
             case.message.starts_with("failed on teardown") || case.message == "test teardown failure";
 
         let name = self.collector.parsed.strings.get(row.name);
+        let finding = self.output.scanner.headline_of(self.collector.parsed.rows.len());
         let message = match row.outcome {
             Outcome::Skipped if traits.runner == Some(Runner::CTest) && runner::could_not_start(&case.message) => {
                 row.outcome = Outcome::Errored;
                 Message::plain(if stdout.trim().is_empty() { &case.message } else { &stdout })
             }
             Outcome::Skipped | Outcome::Xfailed => case.skip_reason(&stdout, traits.runner),
-            Outcome::Failed | Outcome::Errored => case.headline(&stdout, name, traits.runner),
+            Outcome::Failed | Outcome::Errored => case.headline(&stdout, finding.as_deref(), name, traits.runner),
             Outcome::Passed => {
                 case.retries.last().map(|said| message::headline_in_body(said, name)).unwrap_or_default()
             }

@@ -8,13 +8,13 @@ use crate::Parsed;
 use crate::parsed::Row;
 use crate::strings::{StringId, Strings};
 
-/// `traits` has one item for each row.
-pub(super) fn fold(parsed: &mut Parsed, traits: &[Traits]) {
+/// `traits` has one item for each row. Returns which rows were folded into earlier ones, and are to be removed.
+pub(super) fn fold(parsed: &mut Parsed, traits: &[Traits]) -> Vec<bool> {
     let Parsed { rows, strings, .. } = parsed;
     rename_googletest_cases(rows, traits, strings);
 
     let repeats = repeats(rows);
-    let mut is_folded = vec![false; if repeats.is_empty() { 0 } else { rows.len() }];
+    let mut is_folded = vec![false; rows.len()];
     let mut kept = Vec::new();
     for group in repeats.chunk_by(|left, right| left.0 == right.0) {
         kept.clear();
@@ -41,8 +41,7 @@ pub(super) fn fold(parsed: &mut Parsed, traits: &[Traits]) {
             give_variants(&kept, rows, traits, strings);
         }
     }
-    let mut is_folded = is_folded.into_iter();
-    rows.retain(|_| is_folded.next() != Some(true));
+    is_folded
 }
 
 /// The id and the index of each row whose id stands more than once, sorted.

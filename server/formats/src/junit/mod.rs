@@ -202,7 +202,9 @@ impl Reader<'_> {
         summary.in_execution_order =
             self.runner == Some(Runner::Pytest) && is_one_session && !self.is_parallel && !self.output.shows_xdist;
         summary.warnings.extend(self.xml.warnings().chain(self.tallies.warnings()));
-        fold::fold(parsed, &self.traits);
+        let mut is_folded = fold::fold(parsed, &self.traits).into_iter();
+        self.output.scanner.write_to(&mut parsed.summary, &parsed.rows);
+        parsed.rows.retain(|_| is_folded.next() != Some(true));
         Ok(self.collector.finish())
     }
 }

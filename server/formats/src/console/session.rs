@@ -1,0 +1,204 @@
+//! One pytest session's progress, durations and short summary.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use testledger_model::{Outcome, TestId};
+
+use super::line::{self, Node, Word};
+use super::skips::SkipGroup;
+use super::{Reader, SUITE};
+use crate::message::Message;
+use crate::parsed::Row;
+use crate::time::parse_seconds;
+use crate::{Details, ReadError, text};
+
+#[derive(Default)]
+pub(super) struct Session {
+    /// By the id that a test has without a variant.
+    rows: HashMap<TestId, usize>,
+    /// The rows whose tracebacks are still to come, by their heading.
+    pub awaited: HashMap<String, VecDeque<usize>>,
+    pub skipped_rows: Vec<usize>,
+    pub skip_groups: Vec<SkipGroup>,
+    is_in_skip_group: bool,
+    pub lists_every_duration: bool,
+    running: Option<Running>,
+}
+
+/// The test whose line of progress is open. With `-s`, its output stands between its name and its outcome, and may
+/// look like an outcome itself, so nothing is settled until the next test begins.
+struct Running {
+    row: usize,
+    heading: String,
+    word: Option<Word>,
+    reason: String,
+}
+
+impl Session {
+    pub fn running_row(&self) -> Option<usize> {
+        self.running.as_ref().map(|running| running.row)
+    }
+}
+
+impl Reader<'_> {
+    /// Made on first sight.
+    pub(super) fn row_of(&mut self, node: Node) -> Result<usize, ReadError> {
+        let (class, name) = node.names();
+        let test = TestId::of(&class, &name, "");
+        if let Some(&row) = self.session.rows.get(&test) {
+            return Ok(row);
+        }
+        let occurrence = self.occurrences.entry(test).or_default();
+        *occurrence += 1;
+        let variant = if *occurrence > 1 { format!("#{occurrence}") } else { String::new() };
+        let mut row = Row::new(TestId::of(&class, &name, &variant), Outcome::Skipped);
+        let strings = &mut self.collector.parsed.strings;
+        (row.class, row.name, row.variant) = (strings.share(&class), strings.push(&name), strings.share(&variant));
+        (row.suite, row.file) = (strings.share(SUITE), strings.share(&text::bounded_name(node.path())));
+        if self.collector.wants(row.test) {
+            row.keep_details(Details::default());
+        }
+        self.collector.push(row)?;
+        self.has_outcome.push(false);
+        self.session.rows.insert(test, self.has_outcome.len() - 1);
+        Ok(self.has_outcome.len() - 1)
+    }
+
+    pub(super) fn set_outcome(&mut self, index: usize, outcome: Outcome) {
+        self.has_outcome[index] = true;
+        let row = &mut self.collector.parsed.rows[index];
+        row.outcome = row.outcome.max(outcome);
+    }
+
+    pub(super) fn progress_line(&mut self, line: &str) -> Result<(), ReadError> {
+        if let Some((word, rest)) = line::after_worker(line).and_then(|rest| rest.split_once(' ')) {
+            self.uses_xdist = true;
+            if let (Some(word), Some((node, _))) = (Word::read(word), Node::split(rest)) {
+                self.begin_test(node, Some(word))?;
+                self.end_test();
+            }
+            return Ok(());
+        }
+        self.uses_xdist |= line.starts_with("scheduling tests via ");
+        let rest = match Node::split(line) {
+            // xdist names a test as it starts, and again with its outcome.
+            _ if self.uses_xdist => return Ok(()),
+            Some((node, rest)) if !node.path().contains(' ') || line::ending(rest).is_some() => {
+                self.begin_test(node, None)?;
+                rest
+            }
+            _ => line,
+        };
+        let Some(running) = &mut self.session.running else { return Ok(()) };
+        match line::ending(rest) {
+            // A teardown's error follows the outcome, under live logs on a line of its own.
+            Some((Word::Error, _, true)) if running.word.is_some() => running.word = Some(Word::Error),
+            Some((word, reason, is_whole_line)) if is_whole_line || running.word.is_none() => {
+                (running.word, running.reason) = (Some(word), reason.into());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn begin_test(&mut self, node: Node, word: Option<Word>) -> Result<(), ReadError> {
+        self.end_test();
+        self.has_named_a_test = true;
+        self.session.running =
+            Some(Running { row: self.row_of(node)?, heading: node.heading(), word, reason: String::new() });
+        Ok(())
+    }
+
+    pub(super) fn end_test(&mut self) {
+        let Some(Running { row: index, heading, word: Some(word), reason }) = self.session.running.take() else {
+            return;
+        };
+        let row = &mut self.collector.parsed.rows[index];
+        let outcome = match word {
+            Word::Rerun => return row.retries = row.retries.saturating_add(1),
+            Word::Passed => Outcome::Passed,
+            Word::Xpass => {
+                row.details_mut().into_iter().for_each(|details| details.unexpected_pass = true);
+                Outcome::Passed
+            }
+            Word::Failed => Outcome::Failed,
+            Word::Error => Outcome::Errored,
+            Word::Skipped => Outcome::Skipped,
+            Word::Xfail => Outcome::Xfailed,
+        };
+        self.set_outcome(index, outcome);
+        match outcome {
+            Outcome::Failed | Outcome::Errored => {
+                self.session.awaited.entry(super::problem::key(outcome, &heading)).or_default().push_back(index);
+            }
+            Outcome::Skipped | Outcome::Xfailed => {
+                self.collector.set_message_of(index, Message::plain(&reason).as_reason())
+            }
+            Outcome::Passed => {}
+        }
+        if outcome == Outcome::Skipped {
+            self.session.skipped_rows.push(index);
+        }
+    }
+
+    /// `0.02s call     path.py::name`
+    pub(super) fn duration_line(&mut self, line: &str) {
+        let Some((seconds, (phase, node))) = line
+            .split_once("s ")
+            .and_then(|(seconds, rest)| Some((parse_seconds(seconds).ok()?, rest.trim_start().split_once(' ')?)))
+        else {
+            return;
+        };
+        let Some(&index) = self.session.rows.get(&Node(node.trim_start()).test()) else { return };
+        let row = &mut self.collector.parsed.rows[index];
+        // Among the few slowest, a set-up alone says nothing of the whole.
+        if self.session.lists_every_duration || phase == "call" {
+            row.raw_seconds = row.seconds().unwrap_or_default() + seconds;
+        }
+        if let Some(phases) = row.details_mut().map(|details| details.phases.get_or_insert_default()) {
+            match phase {
+                "setup" => phases.setup += seconds,
+                "teardown" => phases.teardown += seconds,
+                _ => phases.call += seconds,
+            }
+        }
+    }
+
+    pub(super) fn summary_line(&mut self, line: &str) -> Result<(), ReadError> {
+        let (word, rest) = line.split_once(' ').map_or((None, ""), |(word, rest)| (Word::read(word), rest));
+        let Some(word) = word else {
+            let is_more = self.session.is_in_skip_group && !line.starts_with(['!', '=']);
+            self.session
+                .skip_groups
+                .last_mut()
+                .filter(|_| is_more)
+                .into_iter()
+                .for_each(|group| group.continue_with(line));
+            return Ok(());
+        };
+        let group = SkipGroup::read(rest).filter(|_| word == Word::Skipped);
+        self.session.is_in_skip_group = group.is_some();
+        if let Some(group) = group {
+            if self.session.skip_groups.len() <= self.has_outcome.len() + super::skips::MAX_SKIPPED_MODULES {
+                self.session.skip_groups.push(group);
+            }
+        } else if let Some((node, said)) = Node::split(rest) {
+            let Some(&index) = self.session.rows.get(&node.test()) else { return Ok(()) };
+            let (row, said) = (&self.collector.parsed.rows[index], Message::plain(said.trim_start_matches("- ")));
+            let said = match word {
+                Word::Xfail | Word::Skipped if !row.outcome.is_failure() => said.as_reason(),
+                // The summary cuts a failure's message to the terminal's width, so the traceback's is better.
+                Word::Failed | Word::Error if row.message.is_empty() => said,
+                _ => Message::default(),
+            };
+            if !said.text.is_empty() {
+                self.collector.set_message_of(index, said);
+            }
+        } else if let Some(path) = rest.split(' ').next().filter(|path| word == Word::Error && path.ends_with(".py")) {
+            let index = self.row_of(Node(path))?;
+            self.set_outcome(index, Outcome::Errored);
+        }
+        Ok(())
+    }
+}
