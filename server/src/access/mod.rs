@@ -1,0 +1,149 @@
+//! Who is calling, and what they may do.
+
+pub mod tokens;
+
+use std::net::SocketAddr;
+
+use axum::extract::ConnectInfo;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum_extra::extract::CookieJar;
+use testledger_api::{Session, TokenItem, TokenScope};
+use testledger_model::ProjectSlug;
+
+use crate::app::App;
+use crate::http::api::{ApiError, ApiResult};
+
+pub const COOKIE: &str = "testledger";
+
+/// What a route asks of its caller. A route outside any project asks it for the whole server.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Nothing,
+    /// Anyone has this of a public project.
+    Read,
+    Upload,
+    /// A question that a CI job asks with its upload token, and that changes nothing.
+    Ci,
+    Admin,
+}
+
+impl Need {
+    /// Any one of them will do.
+    pub fn scopes(self) -> &'static [TokenScope] {
+        use TokenScope::{Admin, Read, Upload};
+        match self {
+            Self::Nothing | Self::Ci => &[Upload, Read, Admin],
+            Self::Read => &[Read, Admin],
+            Self::Upload => &[Upload, Admin],
+            Self::Admin => &[Admin],
+        }
+    }
+}
+
+pub fn tokens_required(app: &App) -> ApiResult<bool> {
+    Ok(app.config().is_shared() || tokens::any(app.store())?)
+}
+
+#[derive(Debug, Clone)]
+pub struct Caller(Session);
+
+impl Caller {
+    /// Anyone while no token is required, and the server in a request that it makes of itself.
+    pub fn unchecked() -> Self {
+        Self(Session { tokens_required: false, name: None, scope: Some(TokenScope::Admin), project: None })
+    }
+
+    /// A bearer token comes first, then a browser's cookie, then the word of a trusted proxy.
+    pub fn identify(app: &App, request: &Parts) -> ApiResult<Self> {
+        if let Some(known) = request.extensions.get::<Self>() {
+            return Ok(known.clone());
+        }
+        let anonymous = Session { tokens_required: true, name: None, scope: None, project: None };
+        if !tokens_required(app)? {
+            return Ok(Self::unchecked());
+        }
+        let proxied = proxy_user(app, request);
+        let cookie = || CookieJar::from_headers(&request.headers).get(COOKIE).map(|cookie| cookie.value().to_owned());
+        let bearer = bearer(request);
+        if let Some(secret) = bearer.map(str::to_owned).or_else(cookie)
+            && let Some(token) = tokens::find(app.store(), &secret)?
+        {
+            return Ok(token.into());
+        }
+        match proxied {
+            // A proxy may pass on a bearer token of its own.
+            Some(name) => Ok(Self(Session { name: Some(name), scope: Some(app.config().proxy_scope), ..anonymous })),
+            None if bearer.is_some() => Err(unknown_token()),
+            None => Ok(Self(anonymous)),
+        }
+    }
+
+    /// A private project and a missing one are refused alike.
+    pub fn authorize(&self, app: &App, need: Need, project: Option<&ProjectSlug>) -> ApiResult<()> {
+        if need == Need::Nothing || self.has(need, project) || (need == Need::Read && is_public(app, project)?) {
+            return Ok(());
+        }
+        let wanted = need.scopes()[0].as_str();
+        Err(match (self.0.scope, &self.0.project) {
+            (None, _) => ApiError::new(
+                StatusCode::UNAUTHORIZED,
+                format!(
+                    "this needs a token with the {wanted} scope: sign in, set TESTLEDGER_TOKEN, or send `Authorization: Bearer TOKEN`"
+                ),
+            ),
+            (Some(scope), Some(own)) if need.scopes().contains(&scope) => {
+                ApiError::forbidden(format!("this token is for the project {own} alone; use one that covers this"))
+            }
+            (Some(scope), _) => ApiError::forbidden(format!(
+                "this needs the {wanted} scope, and you have {}; use another token",
+                scope.as_str()
+            )),
+        })
+    }
+
+    pub fn has(&self, need: Need, project: Option<&ProjectSlug>) -> bool {
+        self.0.scope.is_some_and(|scope| need.scopes().contains(&scope))
+            && self.0.project.as_ref().is_none_or(|own| Some(own) == project)
+    }
+
+    /// The token's name, or the user that a trusted proxy named.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    pub fn scope(&self) -> Option<TokenScope> {
+        self.0.scope
+    }
+
+    pub fn into_session(self) -> Session {
+        self.0
+    }
+}
+
+impl From<TokenItem> for Caller {
+    fn from(TokenItem { name, scope, project, .. }: TokenItem) -> Self {
+        Self(Session { tokens_required: true, name: Some(name), scope: Some(scope), project })
+    }
+}
+
+pub fn unknown_token() -> ApiError {
+    ApiError::new(StatusCode::UNAUTHORIZED, "this token is unknown or was revoked; ask an administrator for a new one")
+}
+
+fn bearer(request: &Parts) -> Option<&str> {
+    let (scheme, secret) = request.headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(secret)
+}
+
+fn proxy_user(app: &App, request: &Parts) -> Option<String> {
+    let ConnectInfo(peer) = request.extensions.get::<ConnectInfo<SocketAddr>>()?;
+    app.config().trusted_proxy.iter().find(|network| network.contains(&peer.ip().to_canonical()))?;
+    let name = request.headers.get(&app.config().proxy_header).filter(|name| !name.is_empty())?;
+    Some(String::from_utf8_lossy(name.as_bytes()).into())
+}
+
+fn is_public(app: &App, slug: Option<&ProjectSlug>) -> ApiResult<bool> {
+    let project = slug.and_then(|slug| app.store().project(slug));
+    project.map_or(Ok(false), |project| Ok(testledger_views::settings(&project)?.public))
+}

@@ -1,0 +1,104 @@
+//! Creates, finds and revokes tokens. The archive holds only their hashes.
+
+use axum::http::StatusCode;
+use chrono::{SubsecRound, Utc};
+use serde::{Deserialize, Serialize};
+use testledger_api::{CreatedToken, NewToken, TokenItem, TokenScope};
+use testledger_model::ProjectSlug;
+use testledger_store::{Document, Store};
+
+use crate::http::api::{ApiError, ApiResult};
+
+/// Lets secret scanners, and people, tell what the string is.
+const PREFIX: &str = "tl_";
+const ID_DIGITS: usize = 12;
+const MAX_NAME_BYTES: usize = 100;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Tokens {
+    tokens: Vec<StoredToken>,
+}
+
+impl Document for Tokens {
+    const NAME: &str = "tokens";
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct StoredToken {
+    #[serde(flatten)]
+    item: TokenItem,
+    /// BLAKE3, in hex. A secret of 256 random bits needs no salt and no slow hash.
+    hash: String,
+}
+
+impl Tokens {
+    /// Without one, nobody could create or revoke a token.
+    fn has_administrator(&self) -> bool {
+        self.tokens.iter().any(|token| token.item.scope == TokenScope::Admin && token.item.project.is_none())
+    }
+}
+
+pub fn any(store: &Store) -> ApiResult<bool> {
+    Ok(!store.documents().get::<Tokens>()?.tokens.is_empty())
+}
+
+pub fn list(store: &Store) -> ApiResult<Vec<TokenItem>> {
+    Ok(store.documents().get::<Tokens>()?.tokens.iter().map(|token| token.item.clone()).collect())
+}
+
+/// How long the comparison takes can only tell of a hash, which leads to no secret.
+pub fn find(store: &Store, secret: &str) -> ApiResult<Option<TokenItem>> {
+    let hash = hash(secret.trim());
+    Ok(store
+        .documents()
+        .get::<Tokens>()?
+        .tokens
+        .iter()
+        .find(|token| token.hash == hash)
+        .map(|token| token.item.clone()))
+}
+
+pub fn create(store: &Store, NewToken { name, scope, project }: NewToken) -> ApiResult<CreatedToken> {
+    let name = name.trim().to_owned();
+    if name.is_empty() || name.len() > MAX_NAME_BYTES || name.contains(char::is_control) {
+        return Err(ApiError::unprocessable(format!("name the token in one line of up to {MAX_NAME_BYTES} bytes")));
+    }
+    let mut random = [0; blake3::OUT_LEN];
+    getrandom::fill(&mut random).map_err(ApiError::internal)?;
+    let secret = format!("{PREFIX}{}", blake3::Hash::from_bytes(random));
+    let hash = hash(&secret);
+    let token = TokenItem { id: hash[..ID_DIGITS].into(), name, scope, project, created: Utc::now().trunc_subsecs(0) };
+    let cure = "the first token ends open access, so make it an admin token for all projects";
+    change(store, cure, |tokens| tokens.push(StoredToken { item: token.clone(), hash }))?;
+    Ok(CreatedToken { secret, token })
+}
+
+pub fn revoke(store: &Store, id: &str) -> ApiResult<()> {
+    if list(store)?.iter().all(|token| token.id != id) {
+        return Err(ApiError::not_found(format!("there is no token {id:?}; `testledger token list` shows the ids")));
+    }
+    let cure = "this is the last admin token for all projects; create another before you revoke it";
+    change(store, cure, |tokens| tokens.retain(|token| token.item.id != id))
+}
+
+/// So that a deleted project's tokens neither bring it back nor open a later one of its name.
+pub fn revoke_for(store: &Store, project: &ProjectSlug) -> ApiResult<()> {
+    let is_for_others = |token: &StoredToken| token.item.project.as_ref() != Some(project);
+    Ok(store.documents().update(|stored: &mut Tokens| stored.tokens.retain(is_for_others))?)
+}
+
+fn change(store: &Store, lockout_cure: &str, edit: impl FnOnce(&mut Vec<StoredToken>)) -> ApiResult<()> {
+    store.documents().update(|stored: &mut Tokens| {
+        let mut changed = stored.clone();
+        edit(&mut changed.tokens);
+        if !changed.has_administrator() {
+            return Err(ApiError::new(StatusCode::CONFLICT, lockout_cure));
+        }
+        *stored = changed;
+        Ok(())
+    })?
+}
+
+fn hash(secret: &str) -> String {
+    blake3::hash(secret.as_bytes()).to_string()
+}

@@ -1,0 +1,58 @@
+//! What every request and background task shares.
+
+use std::sync::Arc;
+
+use testledger_store::Store;
+use testledger_views::Ledger;
+
+use crate::config::Config;
+use crate::metrics::Metrics;
+use crate::workers::Workers;
+
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+struct Shared {
+    config: Config,
+    ledger: Ledger,
+    metrics: Metrics,
+    uploads: Workers,
+    queries: Workers,
+}
+
+impl App {
+    pub fn new(store: Store, config: Config) -> Self {
+        Self(Arc::new(Shared {
+            ledger: Ledger::new(store),
+            metrics: Metrics::new(),
+            uploads: Workers::new(config.upload_workers, config.max_waiting),
+            queries: Workers::new(config.query_workers, config.max_waiting),
+            config,
+        }))
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.0.config
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.0.ledger
+    }
+
+    pub fn store(&self) -> &Store {
+        self.0.ledger.store()
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.0.metrics
+    }
+
+    /// Apart from the queries, so that a burst of CI jobs does not stop people browsing.
+    pub fn uploads(&self) -> &Workers {
+        &self.0.uploads
+    }
+
+    pub fn queries(&self) -> &Workers {
+        &self.0.queries
+    }
+}

@@ -1,0 +1,114 @@
+//! Starts the service, and stops it in good order.
+
+use std::io::{Write, stdout};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::Args;
+use testledger_api::{NewToken, TokenScope};
+use testledger_model::ProjectSlug;
+use testledger_store::Store;
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
+
+use super::{import, progress};
+use crate::access::tokens;
+use crate::app::App;
+use crate::config::Config;
+use crate::{NO_ANSWER, http, notify, upkeep};
+
+#[derive(Args)]
+pub struct Serve {
+    /// Reports, folders and archives to import first. Without --data, they are kept only until the server stops
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// A CSV that lists reports to import, with their runs and lanes
+    #[arg(long, value_name = "FILE")]
+    index: Option<PathBuf>,
+    /// The project to import into
+    #[arg(long, env = "TESTLEDGER_PROJECT", value_name = "SLUG", default_value = "local")]
+    project: ProjectSlug,
+    /// Show the generated history of an imaginary GPU library
+    #[arg(long)]
+    demo: bool,
+    /// Print one more admin token, as when all others are lost
+    #[arg(long)]
+    new_admin_token: bool,
+    #[command(flatten)]
+    config: Config,
+}
+
+impl Serve {
+    pub fn run(self) -> anyhow::Result<()> {
+        let Self { paths, index, project, demo, new_admin_token, mut config } = self;
+        super::start_log(&config.log)?;
+        let imports = !paths.is_empty() || index.is_some();
+        let mut _temporary = None;
+        if (imports || demo) && config.storage.data.is_none() {
+            config.storage.data = Some(_temporary.insert(tempfile::tempdir()?).path().into());
+        }
+        let app = App::new(Store::open(&progress::shown(config.storage.options()))?, config);
+        // Declared after the store, so that it is dropped first and waits for the work that still uses it.
+        let runtime = Runtime::new()?;
+        let stopping = stop_on_signal(&runtime)?;
+        let address = app.config().listen;
+        let listener = runtime.block_on(TcpListener::bind(address));
+        let listener = listener.with_context(|| format!("cannot listen on {address}; choose another with --listen"))?;
+        let router = http::router(&app);
+
+        let mut page = String::new();
+        if demo {
+            page = format!("projects/{}", import::demo(&app, &router, &runtime, &stopping)?);
+        }
+        if imports {
+            import::files(&app, &project, &paths, index.as_deref(), &stopping)?;
+            page = format!("projects/{project}");
+        }
+        // Read first in any case, so that damaged tokens stop the start and not each request.
+        if (!tokens::any(app.store())? && app.config().is_shared()) || new_admin_token {
+            let token = NewToken { name: "administrator".into(), scope: TokenScope::Admin, project: None };
+            eprintln!("This admin token is shown once: {}", tokens::create(app.store(), token)?.secret);
+        }
+        let address = listener.local_addr()?;
+        tracing::info!(%address, data = %app.config().storage.folder().display(), "ready");
+        writeln!(stdout(), "http://{}{}/{page}", reachable(address), app.config().path_prefix)?;
+
+        runtime.block_on(async {
+            notify::spawn(app.clone());
+            let serving = http::listener::serve(listener, router, app.config().stall_timeout(), stopping.clone());
+            tokio::join!(serving, upkeep::run(app.clone(), stopping));
+        });
+        Ok(())
+    }
+}
+
+/// A browser cannot open 0.0.0.0.
+fn reachable(address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, address.port()).into() } else { address }
+}
+
+/// The first signal lets requests finish. A second ends the process, which loses nothing that was acknowledged.
+fn stop_on_signal(runtime: &Runtime) -> std::io::Result<CancellationToken> {
+    let _inside = runtime.enter();
+    #[cfg(unix)]
+    let [mut interrupt, mut terminate] = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?);
+    let stopping = CancellationToken::new();
+    let signalled = stopping.clone();
+    runtime.spawn(async move {
+        loop {
+            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+            if signalled.is_cancelled() {
+                std::process::exit(NO_ANSWER.into());
+            }
+            signalled.cancel();
+        }
+    });
+    Ok(stopping)
+}

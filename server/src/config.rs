@@ -1,0 +1,184 @@
+//! The server's settings. Each is a flag, an environment variable and a key of a TOML file, in that order of strength.
+
+use std::net::{IpAddr, SocketAddr};
+use std::num::{NonZeroU16, NonZeroU32};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use axum::http::HeaderName;
+use bytesize::ByteSize;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, Args, Command};
+use ipnet::IpNet;
+use testledger_api::TokenScope;
+use testledger_client::{DEFAULT_ADDRESS, LimitOptions};
+use testledger_formats::Limits;
+use testledger_store::Options;
+use url::Url;
+
+pub const FILE_ARGUMENT: &str = "config";
+const DEFAULT_DATA: &str = "testledger-data";
+
+/// Where the history is kept.
+#[derive(Debug, Clone, Args)]
+#[command(about = None, long_about = None)]
+pub struct Storage {
+    /// A TOML file of the server's settings, named like its flags
+    #[arg(id = FILE_ARGUMENT, long = "config", env = "TESTLEDGER_CONFIG", value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// The data folder [default: ./testledger-data]
+    #[arg(long, env = "TESTLEDGER_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// Keep the archive in a bucket, as s3://BUCKET/PREFIX; the AWS_* variables give endpoint and keys
+    #[arg(long, env = "TESTLEDGER_STORE", value_name = "URL")]
+    pub store: Option<Url>,
+    /// With --store, the most that copies of Parquet files take in the data folder
+    #[arg(long, env = "TESTLEDGER_CACHE_SIZE", value_name = "SIZE")]
+    #[arg(default_value_t = ByteSize(Options::DEFAULT_CACHE_BYTES))]
+    pub cache_size: ByteSize,
+}
+
+impl Storage {
+    pub fn folder(&self) -> &Path {
+        self.data.as_deref().unwrap_or(Path::new(DEFAULT_DATA))
+    }
+
+    pub fn options(&self) -> Options {
+        Options { bucket: self.store.clone(), cache_bytes: self.cache_size.as_u64(), ..Options::new(self.folder()) }
+    }
+}
+
+#[derive(Debug, Clone, Args)]
+pub struct Config {
+    #[command(flatten)]
+    pub storage: Storage,
+    /// The address to listen on; beyond loopback, tokens are required
+    #[arg(long, env = "TESTLEDGER_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    #[arg(value_parser = parse_address)]
+    pub listen: SocketAddr,
+    /// Serve under this path, such as /ledger
+    #[arg(long, env = "TESTLEDGER_PATH_PREFIX", value_name = "PATH", default_value = "/", value_parser = parse_prefix)]
+    pub path_prefix: String,
+    /// The address that people open, for links in notifications
+    #[arg(long, env = "TESTLEDGER_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<Url>,
+    /// How often to look for reviews and alerts to post
+    #[arg(long, env = "TESTLEDGER_NOTIFY_SECONDS", value_name = "N", default_value = "30")]
+    pub notify_seconds: NonZeroU32,
+    /// What to log: error, warn, info, debug, or tracing's directives
+    #[arg(long, env = "TESTLEDGER_LOG", value_name = "FILTER", default_value = "info")]
+    pub log: String,
+
+    /// Require tokens on a loopback address too, as behind a reverse proxy
+    #[arg(long, env = "TESTLEDGER_REQUIRE_TOKENS", value_parser = BoolishValueParser::new(), help_heading = "Access")]
+    pub require_tokens: bool,
+    /// The address or network of a proxy that signs people in; requires tokens of everyone else
+    #[arg(long, env = "TESTLEDGER_TRUSTED_PROXY", value_name = "NETWORK", value_delimiter = ',')]
+    #[arg(value_parser = parse_network, help_heading = "Access")]
+    pub trusted_proxy: Vec<IpNet>,
+    /// The header in which a trusted proxy names the user
+    #[arg(long, env = "TESTLEDGER_PROXY_HEADER", value_name = "NAME", default_value = "X-Forwarded-User")]
+    #[arg(help_heading = "Access")]
+    pub proxy_header: HeaderName,
+    /// What users whom a trusted proxy names may do
+    #[arg(long, env = "TESTLEDGER_PROXY_SCOPE", value_name = "SCOPE", default_value = "read")]
+    #[arg(value_parser = scope_parser(), help_heading = "Access")]
+    pub proxy_scope: TokenScope,
+
+    #[command(flatten)]
+    limits: LimitOptions,
+    /// Uploads that are read at once, which bounds memory
+    #[arg(long, env = "TESTLEDGER_UPLOAD_WORKERS", value_name = "N", default_value = "4", help_heading = "Limits")]
+    pub upload_workers: NonZeroU16,
+    /// Other requests that are answered at once
+    #[arg(long, env = "TESTLEDGER_QUERY_WORKERS", value_name = "N", default_value = "4", help_heading = "Limits")]
+    pub query_workers: NonZeroU16,
+    /// Uploads, and other requests, that may wait for a worker; one more gets 503
+    #[arg(long, env = "TESTLEDGER_MAX_WAITING", value_name = "N", default_value = "128", help_heading = "Limits")]
+    pub max_waiting: u16,
+    /// How long a client may stay silent in the middle of a request
+    #[arg(long, env = "TESTLEDGER_STALL_SECONDS", value_name = "N", default_value = "30", help_heading = "Limits")]
+    pub stall_seconds: NonZeroU32,
+}
+
+impl Config {
+    pub fn limits(&self) -> Limits {
+        self.limits.limits()
+    }
+
+    pub fn stall_timeout(&self) -> Duration {
+        Duration::from_secs(self.stall_seconds.get().into())
+    }
+
+    /// Whether people on other machines can reach the server.
+    pub fn is_shared(&self) -> bool {
+        self.require_tokens || !self.trusted_proxy.is_empty() || !self.listen.ip().to_canonical().is_loopback()
+    }
+}
+
+pub fn scope_parser() -> impl TypedValueParser<Value = TokenScope> {
+    PossibleValuesParser::new(TokenScope::ALL.map(TokenScope::as_str))
+        .try_map(|name| TokenScope::from_name(&name).ok_or("not a scope"))
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.replacen("localhost:", "127.0.0.1:", 1).parse().or(Err("write IP:PORT, as in 127.0.0.1:8080 or [::]:8080"))
+}
+
+fn parse_network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    text.parse().or_else(|_| text.parse::<IpAddr>().map(Into::into)).or(Err("write an IP address, or 10.0.0.0/24"))
+}
+
+/// Empty, or with a slash before it and none after. It goes into pages and cookies as it is.
+fn parse_prefix(text: &str) -> Result<String, &'static str> {
+    let is_plain = |part: &str| {
+        !part.starts_with('.') && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
+    };
+    let parts = text.split('/').filter(|part| !part.is_empty());
+    parts
+        .map(|part| is_plain(part).then(|| format!("/{part}")).ok_or("use letters, digits, '-' and '_', as in /ledger"))
+        .collect()
+}
+
+/// A setting's id, and its values as they would follow its flag.
+pub type Defaults = Vec<(String, Vec<String>)>;
+
+pub fn read_file(file: &Path) -> anyhow::Result<Defaults> {
+    let name = file.display();
+    let text = std::fs::read_to_string(file).with_context(|| format!("cannot read the settings in {name}"))?;
+    let table: toml::Table = text.parse().with_context(|| format!("{name} is not TOML"))?;
+    let command = Config::augment_args(Command::new("settings"));
+    let settings = || command.get_arguments().filter(|setting| setting.get_id() != FILE_ARGUMENT);
+    let mut defaults = Defaults::new();
+    for (key, value) in table {
+        let id = key.replace('-', "_");
+        let Some(setting) = settings().find(|setting| setting.get_id() == &id) else {
+            let known: Vec<_> = settings().filter_map(Arg::get_long).collect();
+            bail!("{name}: there is no setting {key:?}; there are {}", known.join(", "));
+        };
+        let values = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+        let texts: Vec<_> = values.iter().map(|one| one.as_str().map_or_else(|| one.to_string(), Into::into)).collect();
+        // Checked as a flag now, so that the message can name the file.
+        let action = if matches!(setting.get_action(), ArgAction::Append) { ArgAction::Append } else { ArgAction::Set };
+        let flag = Arg::new("value").long(key.clone()).action(action).value_parser(setting.get_value_parser().clone());
+        let flags = texts.iter().map(|text| format!("--{key}={text}"));
+        let checked = Command::new("file").no_binary_name(true).arg(flag).try_get_matches_from(flags);
+        checked.map_err(|error| anyhow!("{name}: {}", first_line(&error)))?;
+        defaults.push((id, texts));
+    }
+    Ok(defaults)
+}
+
+/// Passes over the settings that the command does not have, so that one file serves `serve` and `verify`.
+pub fn with_defaults(command: Command, defaults: Defaults) -> Command {
+    command.mut_args(|argument| match defaults.iter().find(|(id, _)| argument.get_id() == id) {
+        Some((_, values)) => argument.default_values(values),
+        None => argument,
+    })
+}
+
+fn first_line(error: &clap::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").into()
+}

@@ -1,0 +1,102 @@
+//! Takes an upload off the wire, as a plain body or a form, and hands its files to `ingest`.
+
+use axum::extract::multipart::MultipartError;
+use axum::extract::{FromRequest, Multipart, Request};
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures::TryStreamExt;
+use tempfile::TempPath;
+use testledger_api::{Receipt, UploadQuery};
+use url::form_urlencoded;
+use utoipa::IntoParams;
+
+use crate::app::App;
+use crate::http::api::{ApiError, ApiResult, Call, Description, Json, Need, Routes, parse_query};
+use crate::http::body::{self, Allowance};
+use crate::ingest;
+
+const FORM: &str = "multipart/form-data";
+/// For all the fields of a form that stand in for the query.
+const MAX_FIELD_BYTES: u64 = 64 << 10;
+
+pub fn routes() -> Routes {
+    let mut description = Description::new("Upload a report, or an archive or form of them");
+    description
+        .query::<UploadQuery>()
+        .file_body(&["application/octet-stream", FORM])
+        .json_answer::<Receipt>(StatusCode::CREATED, "Stored, durably")
+        .json_answer::<Receipt>(StatusCode::OK, "Every report was stored already");
+    Routes::new().streaming(Method::POST, "reports", description, upload).needs(Need::Upload)
+}
+
+/// A file on disk, with the name that its form gave it.
+type Received = (Option<String>, TempPath);
+
+async fn upload(call: Call, request: Request) -> ApiResult<Response> {
+    let (app, project, mut query) = (call.app.clone(), call.project()?.clone(), call.query);
+    let ticket = app.uploads().admit()?;
+    let received = receive(&app, &mut query, request).await;
+    let store = move || {
+        let query = parse_query(&query).map_err(|refusal| ingest::refuse(&app, &project, &<_>::default(), refusal))?;
+        let received = received.map_err(|refusal| ingest::refuse(&app, &project, &query, refusal))?;
+        let files: Vec<_> = received.iter().map(|(name, path)| (name.as_deref(), &**path)).collect();
+        ingest::ingest(&app, &project, &query, &files)
+    };
+    let receipt = ticket.run(store).await?;
+    let status =
+        if receipt.reports.iter().all(|report| report.duplicate) { StatusCode::OK } else { StatusCode::CREATED };
+    Ok((status, Json(receipt)).into_response())
+}
+
+async fn receive(app: &App, query: &mut String, request: Request) -> ApiResult<Vec<Received>> {
+    let mut allowance = Allowance::for_request(&request, app.config().limits().max_report_bytes)?;
+    let is_form = lowercase(request.headers(), header::CONTENT_TYPE).starts_with(FORM);
+    match lowercase(request.headers(), header::CONTENT_ENCODING).as_str() {
+        "" | "identity" if is_form => receive_form(app, query, request, allowance).await,
+        // A gzip encoding is undone with the gzip files, under the same limits.
+        "" | "identity" | "gzip" | "x-gzip" if !is_form => {
+            Ok(vec![(None, body::spool(body::chunks(request), app.store().scratch(), &mut allowance).await?)])
+        }
+        other => Err(ApiError::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            format!("this body cannot have the Content-Encoding {other:?}; send it plain, or gzip each file"),
+        )),
+    }
+}
+
+/// A field named like a parameter joins the query, so that `curl -F run=7 -F file=@junit.xml` works.
+async fn receive_form(
+    app: &App,
+    query: &mut String,
+    request: Request,
+    mut allowance: Allowance,
+) -> ApiResult<Vec<Received>> {
+    let (limits, parameters) = (app.config().limits(), UploadQuery::into_params(|| None));
+    let refusal = |error: MultipartError| match error.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => body::too_large(limits.max_report_bytes),
+        _ => body::broken(&error),
+    };
+    let form = Multipart::from_request(request, &()).await;
+    let mut form =
+        form.map_err(|_| ApiError::bad_request("the form has no boundary; let curl's -F set Content-Type"))?;
+    let (mut files, mut field_allowance) = (Vec::new(), Allowance::new(MAX_FIELD_BYTES));
+    while let Some(field) = form.next_field().await.map_err(refusal)? {
+        let file_name = field.file_name().map(str::to_owned);
+        let parameter = parameters.iter().find(|known| file_name.is_none() && field.name() == Some(&known.name));
+        if let Some(parameter) = parameter {
+            field_allowance.spend(parameter.name.len() as u64)?;
+            let value = body::collect(field.map_err(refusal), &mut field_allowance).await?;
+            *query += &format!("&{}=", parameter.name);
+            query.extend(form_urlencoded::byte_serialize(&value));
+        } else if files.len() == limits.max_archive_files {
+            return Err(ingest::too_many_files(&limits));
+        } else {
+            files.push((file_name, body::spool(field.map_err(refusal), app.store().scratch(), &mut allowance).await?));
+        }
+    }
+    Ok(files)
+}
+
+fn lowercase(headers: &HeaderMap, name: header::HeaderName) -> String {
+    headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).to_ascii_lowercase()).unwrap_or_default()
+}

@@ -1,0 +1,77 @@
+//! Deleting reports, runs and projects, moving a report, and retention.
+
+use chrono::{TimeDelta, Utc};
+use serde_json::json;
+
+use super::{create_token, eventually, files_under, guarded_server, report, run_keys};
+use crate::support::{Server, run};
+
+fn rebuild(server: &mut Server) {
+    server.stop();
+    run(&mut server.command(&["rebuild", "--data", "data"])).ok();
+    server.restart();
+}
+
+#[test]
+fn a_deleted_run_or_report_stays_deleted_through_a_rebuild() {
+    let mut server = Server::start();
+    server.upload("ucx", report("kept"), "run=kept");
+    // The same bytes as in the run that stays.
+    server.upload("ucx", report("kept"), "run=a/b%26c");
+    let id = server.upload("ucx", report("stray"), "run=kept")["reports"][0]["id"].to_string();
+    run(&mut server.command(&["delete", "run", "a/b&c", "--project", "ucx"])).ok();
+    run(&mut server.command(&["delete", "report", &id, "--project", "ucx"])).ok();
+    assert!(server.delete("projects/ucx/run?run=a/b%26c").refused(404).contains("a/b&c"));
+    for _before_and_after in 0..2 {
+        assert_eq!(run_keys(&server, "ucx"), ["kept"]);
+        let reasons = server.items("ucx", "skips", "");
+        assert_eq!((reasons.len(), &reasons[0]["results"]), (1, &json!(1)));
+        rebuild(&mut server);
+    }
+}
+
+#[test]
+fn a_deleted_project_leaves_no_file_setting_or_token() {
+    let mut server = guarded_server(&[]);
+    server.upload("other", report(1), "run=1");
+    server.put("projects/ucx/settings", &json!({"public": true})).ok();
+    let uploader = create_token(&server, "upload", Some("ucx"));
+    run(&mut server.command(&["delete", "project", "ucx"])).ok();
+    assert!(files_under(&server.data()).iter().all(|(path, _)| path.iter().all(|part| part != "ucx")));
+    assert_eq!(run_keys(&server, "other"), ["1"]);
+
+    server.upload("ucx", report(2), "run=2");
+    assert_eq!(run_keys(&server, "ucx"), ["2"]);
+    assert_eq!(server.get("projects/ucx/settings").ok()["public"], false);
+    server.token = Some(uploader);
+    server.try_upload("ucx", report(3), "").refused(401);
+}
+
+#[test]
+fn a_moved_report_counts_in_its_new_lane_alone() {
+    let mut server = Server::start();
+    let id = server.upload("ucx", report(1), "run=1&label=transport=nvlnik")["reports"][0]["id"].to_string();
+    run(&mut server.command(&["move", &id, "transport=nvlink", "--project", "ucx"])).ok();
+    for _before_and_after in 0..2 {
+        assert_eq!(server.items("ucx", "skips", "")[0]["lanes"], json!(["transport=nvlink"]));
+        assert_eq!(server.get("projects/ucx").ok()["lanes"], json!(["transport=nvlink"]));
+        rebuild(&mut server);
+    }
+    server.put("projects/ucx/reports/5/lane", &json!({"lane": "default"})).refused(404);
+}
+
+#[test]
+fn retention_deletes_only_old_runs_of_the_project_that_asks_for_it() {
+    let server = Server::start();
+    for (project, run, days) in
+        [("keeps", "old", 400), ("ucx", "old", 31), ("ucx", "recent", 29), ("ucx", "mixed", 900), ("ucx", "mixed", 1)]
+    {
+        let time = (Utc::now() - TimeDelta::days(days)).to_rfc3339();
+        server.upload(project, report(days), &format!("run={run}&time={time}"));
+    }
+    server.put("projects/ucx/settings", &json!({"retention_days": 0})).refused(400);
+    server.put("projects/ucx/settings", &json!({"retention_days": 30})).ok();
+    eventually("the old run is deleted", || run_keys(&server, "ucx").len() < 3);
+    assert_eq!(run_keys(&server, "ucx"), ["mixed", "recent"]);
+    assert_eq!(run_keys(&server, "keeps"), ["old"]);
+}

@@ -1,0 +1,74 @@
+//! Many clients, too many, stalled ones, and stopping among them.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use super::wire::{Wire, await_uploads_in_flight};
+use super::{eventually, report, run_keys};
+use crate::support::Server;
+
+#[test]
+fn sixty_four_jobs_upload_at_once_while_someone_browses() {
+    let (server, is_done) = (Server::start(), AtomicBool::new(false));
+    server.upload("ucx", report(0), "run=0");
+    let statuses: Vec<_> = thread::scope(|threads| {
+        threads.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                server.items("ucx", "skips", "");
+            }
+        });
+        // Each report is sent by two jobs, as when a client retries.
+        let (server, sent) = (&server, (1..=32).chain(1..=32));
+        let upload = |run| threads.spawn(move || server.try_upload("ucx", report(run), &format!("run={run}")).status);
+        let jobs: Vec<_> = sent.map(upload).collect();
+        let ended: Vec<_> = jobs.into_iter().map(|job| job.join()).collect();
+        is_done.store(true, Ordering::Relaxed);
+        ended.into_iter().map(Result::unwrap).collect()
+    });
+    assert_eq!([201, 200].map(|status| statuses.iter().filter(|seen| **seen == status).count()), [32, 32]);
+    let reasons = server.items("ucx", "skips", "");
+    assert!(reasons.len() == 33 && reasons.iter().all(|reason| reason["results"] == 1), "{reasons:?}");
+}
+
+#[test]
+fn past_capacity_an_upload_is_told_when_to_return_and_reading_goes_on() {
+    let server = Server::start_with(&["--upload-workers", "1", "--max-waiting", "1", "--stall-seconds", "600"]);
+    let file = report(1);
+    let held = ["run=1", "run=2"].map(|query| Wire::begin_upload(&server, query, file.len()));
+    await_uploads_in_flight(&server, 2);
+    let refusal = server.try_upload("ucx", &file, "run=3");
+    assert!(refusal.refused(503).contains("capacity") && refusal.header("retry-after") == "2", "{refusal:?}");
+    server.get("projects").ok();
+    for mut wire in held {
+        wire.send(&file);
+        assert_eq!(wire.status(), 201);
+    }
+    server.upload("ucx", &file, "run=3");
+    assert_eq!(run_keys(&server, "ucx"), ["1", "2", "3"]);
+}
+
+#[test]
+fn a_stalled_client_times_out_and_gives_up_its_place() {
+    let server = Server::start_with(&["--stall-seconds", "1"]);
+    let (silent, mut in_head) = (Wire::connect(&server).unwrap(), Wire::connect(&server).unwrap());
+    in_head.send("GET /healthz HTTP/1.1\r\nHost: local");
+    let mut in_body = Wire::begin_upload(&server, "", 1000);
+    in_body.send("<testsuite>");
+    assert_eq!(in_body.status(), 408);
+    assert_eq!([silent.answer(), in_head.answer()], ["", ""]);
+    await_uploads_in_flight(&server, 0);
+}
+
+#[test]
+fn sigterm_lets_an_upload_in_flight_finish() {
+    let (mut server, file) = (Server::start_with(&["--stall-seconds", "600"]), report(1));
+    let (_idle, mut wire) = (Wire::connect(&server).unwrap(), Wire::begin_upload(&server, "run=1", file.len()));
+    await_uploads_in_flight(&server, 1);
+    server.terminate();
+    eventually("the server begins to stop", || server.log().contains("stopping"));
+    wire.send(&file);
+    assert_eq!(wire.status(), 201);
+    assert!(server.wait().success() && !server.log().contains("gave up"));
+    server.restart();
+    assert_eq!(run_keys(&server, "ucx"), ["1"]);
+}
