@@ -1,1 +1,24 @@
-//! The answer behind each list and page, from the store and the statistics.
+//! The answer behind each list and page, from the store and the statistics. Knows nothing of HTTP.
+//!
+//! A view is a blocking function of a [`Scope`]: one project as it stood at one moment, narrowed by a filter.
+
+mod cache;
+pub mod ci;
+mod digests;
+mod error;
+pub mod lanes;
+mod ledger;
+mod list;
+mod per_lane;
+pub mod results;
+pub mod review;
+mod scope;
+mod settings;
+pub mod verdicts;
+mod window;
+
+pub use error::{Error, Result};
+pub use ledger::Ledger;
+pub use scope::Scope;
+pub use settings::{projects, save_settings, settings};
+pub use window::Window;

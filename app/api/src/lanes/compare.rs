@@ -1,0 +1,115 @@
+//! What differs between lanes, or between runs.
+
+use testledger_model::{Lane, Outcome, Test};
+
+use crate::RunRef;
+
+wire! {
+    /// Two sides. With the same lanes on both, each lane is compared with itself in the other run.
+    #[derive(Default, Eq, Hash)]
+    #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+    #[serde(default)]
+    pub struct CompareQuery {
+        /// Labels joined by commas, which gather every lane that carries them.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub here: Option<String>,
+        /// One lane's whole text, in place of `here`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub here_lane: Option<String>,
+        /// By default, each lane's latest run in the window.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub here_run: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub there: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub there_lane: Option<String>,
+        /// By default, each lane's latest run in the window, or its run before `here_run` if the lanes are the same.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub there_run: Option<String>,
+    }
+
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "snake_case")]
+    pub enum DifferenceKind {
+        FailsHere,
+        FailsThere,
+        /// Skipped or absent here, and executed there.
+        NotExecutedHere,
+        NotExecutedThere,
+        SlowerHere,
+        SlowerThere,
+    }
+
+    /// The two sides as they were resolved, and their differences in sum.
+    pub struct Comparison {
+        pub here: Vec<LaneRun>,
+        pub there: Vec<LaneRun>,
+        /// Tests on either side, once for each lane where lanes are compared with themselves.
+        pub tests: usize,
+        /// By kind, and tests not executed also by reason.
+        pub groups: Vec<DifferenceGroup>,
+    }
+
+    pub struct LaneRun {
+        pub lane: Lane,
+        #[serde(flatten)]
+        pub run: RunRef,
+    }
+
+    pub struct DifferenceGroup {
+        pub kind: DifferenceKind,
+        pub reason: Option<String>,
+        pub tests: usize,
+    }
+
+    pub struct Difference {
+        #[serde(flatten)]
+        pub test: Test,
+        pub kind: DifferenceKind,
+        /// The skip reason or the failure's headline. None where the test is absent or only slower.
+        pub reason: Option<String>,
+        /// Of several lanes, the worst outcome. None where the test is absent.
+        pub here: Option<MatrixCell>,
+        pub there: Option<MatrixCell>,
+    }
+
+    /// A test's latest result in every lane at once.
+    pub struct MatrixRow {
+        #[serde(flatten)]
+        pub test: Test,
+        /// Only lanes that list the test.
+        pub cells: Vec<MatrixCell>,
+    }
+
+    pub struct MatrixCell {
+        pub lane: Lane,
+        pub run: String,
+        pub outcome: Outcome,
+        pub seconds: Option<f64>,
+        pub message: Option<String>,
+        /// Sanitizer findings in its output.
+        pub findings: usize,
+    }
+}
+
+impl DifferenceKind {
+    pub const ALL: [Self; 6] = [
+        Self::FailsHere,
+        Self::FailsThere,
+        Self::NotExecutedHere,
+        Self::NotExecutedThere,
+        Self::SlowerHere,
+        Self::SlowerThere,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::FailsHere => "fails_here",
+            Self::FailsThere => "fails_there",
+            Self::NotExecutedHere => "not_executed_here",
+            Self::NotExecutedThere => "not_executed_there",
+            Self::SlowerHere => "slower_here",
+            Self::SlowerThere => "slower_there",
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The defects that sanitizers reported, over time.
+
+use testledger_model::{Frame, Lane, Sanitizer, Test};
+
+use crate::RunRef;
+
+wire! {
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "snake_case")]
+    pub enum FindingState {
+        /// Still there, and first seen in the window's last seven days.
+        New,
+        Open,
+        /// Each lane that had it has a later complete run without it.
+        Gone,
+    }
+
+    /// One defect, however many threads, tests and runs hit it.
+    pub struct FindingEntry {
+        pub id: String,
+        pub tool: Sanitizer,
+        pub kind: String,
+        pub function: Option<String>,
+        /// As last seen.
+        pub location: Option<String>,
+        pub message: String,
+        pub stack: Vec<Frame>,
+        pub state: FindingState,
+        /// Through all history.
+        pub first_commit: Option<String>,
+        pub first: RunRef,
+        pub last: RunRef,
+        /// The first complete run without it, once it is gone.
+        pub gone: Option<RunRef>,
+        pub lanes: Vec<Lane>,
+        /// Runs of the window that have it.
+        pub runs: usize,
+        /// How often the last of them has it.
+        pub hits: u64,
+        /// The tests in whose output it stood when each lane last had it.
+        pub tests: Vec<FindingTest>,
+        /// Lanes that failed no test when they last had it, so CI showed nothing.
+        pub green_lanes: Vec<Lane>,
+    }
+
+    pub struct FindingTest {
+        #[serde(flatten)]
+        pub test: Test,
+        /// It passed in spite of the finding.
+        pub passed: bool,
+    }
+}
+
+impl FindingState {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Open => "open",
+            Self::Gone => "gone",
+        }
+    }
+}

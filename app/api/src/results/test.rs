@@ -1,0 +1,82 @@
+//! Finding a test, and one test's history.
+
+use testledger_model::{Counts, Lane, Outcome, Test};
+
+use crate::RunRef;
+
+wire! {
+    /// A test seen in the window.
+    pub struct TestEntry {
+        #[serde(flatten)]
+        pub test: Test,
+        pub lanes: Vec<Lane>,
+        /// Its results in the window.
+        pub counts: Counts,
+        /// The worst of its latest result in each lane.
+        pub outcome: Outcome,
+        /// Seconds, in its slowest lane.
+        pub median: Option<f64>,
+    }
+
+    pub struct TestDetail {
+        #[serde(flatten)]
+        pub test: Test,
+        pub owners: Vec<String>,
+        pub tags: Vec<String>,
+        /// The grid's columns: the window's runs in which one of its lanes reported, oldest first.
+        pub runs: Vec<RunRef>,
+        /// The grid's rows.
+        pub lanes: Vec<TestLane>,
+        /// Its distinct skip reasons and failure messages, latest first.
+        pub messages: Vec<TestMessage>,
+        /// Its numeric properties.
+        pub metrics: Vec<TestMetric>,
+    }
+
+    pub struct TestLane {
+        pub lane: Lane,
+        pub counts: Counts,
+        /// Seconds, of results that executed.
+        pub median: Option<f64>,
+        pub p95: Option<f64>,
+        /// Oldest first. A run has several when the test was run again; the last counts.
+        pub results: Vec<TestCell>,
+    }
+
+    pub struct TestCell {
+        /// An index into `runs`.
+        pub run: usize,
+        pub attempt: u32,
+        pub outcome: Outcome,
+        pub seconds: Option<f64>,
+        pub retries: u8,
+        /// An index into `messages`.
+        pub message: Option<usize>,
+        /// Sanitizer findings in its output.
+        pub findings: usize,
+    }
+
+    pub struct TestMessage {
+        pub outcome: Outcome,
+        pub message: String,
+        pub location: Option<String>,
+        pub results: u64,
+        pub lanes: Vec<Lane>,
+        pub first: RunRef,
+        pub last: RunRef,
+    }
+
+    /// One numeric property in one lane.
+    pub struct TestMetric {
+        pub name: String,
+        pub lane: Lane,
+        /// Oldest first. Of several ranks or attempts, the mean.
+        pub points: Vec<MetricPoint>,
+    }
+
+    pub struct MetricPoint {
+        /// An index into `runs`.
+        pub run: usize,
+        pub value: f64,
+    }
+}

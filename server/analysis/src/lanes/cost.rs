@@ -1,0 +1,152 @@
+//! What a sanitizer lane costs and leaves out, against the plain lane nearest to it.
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use testledger_api::{SanitizedState, SanitizerCost};
+use testledger_model::{Lane, TestId};
+
+static SPEAKS_OF_TIME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)slow|too (long|expensive|heavy)|long.running|time[sd]?.?out|takes (hours|minutes|forever)")
+        .expect("a fixed pattern")
+});
+
+/// A test in a lane's latest runs.
+#[derive(Debug, Clone, Copy)]
+pub struct Listed<'a> {
+    pub test: TestId,
+    pub median: Option<f64>,
+    /// The reason, if it is skipped now.
+    pub skipped: Option<&'a str>,
+}
+
+/// A lane and its tests, sorted by id.
+#[derive(Debug, Clone)]
+pub struct Suite<'a> {
+    pub lane: &'a Lane,
+    pub tests: Vec<Listed<'a>>,
+}
+
+impl Suite<'_> {
+    fn get(&self, test: TestId) -> Option<&Listed<'_>> {
+        self.tests.binary_search_by_key(&test, |listed| listed.test).ok().map(|index| &self.tests[index])
+    }
+
+    fn executed(&self) -> impl Iterator<Item = &Listed<'_>> {
+        self.tests.iter().filter(|listed| listed.skipped.is_none())
+    }
+}
+
+/// A test that the plain lane executes, as the sanitizer lane has it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TestCost {
+    pub test: TestId,
+    pub state: SanitizedState,
+    /// Measured if executed, else estimated.
+    pub seconds: Option<f64>,
+    pub plain_seconds: Option<f64>,
+    pub reason: Option<String>,
+}
+
+impl TestCost {
+    pub fn slowdown(&self) -> Option<f64> {
+        ratio(self.seconds?, self.plain_seconds?).filter(|_| self.state == SanitizedState::Executed)
+    }
+}
+
+fn ratio(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+/// Of the plain lanes that share at least half as many tests with it as any does: the one whose labels contradict
+/// its own least, then differ least, then the one that shares most.
+pub fn nearest_plain<'a, 'b>(sanitized: &Suite, suites: &'a [Suite<'b>]) -> Option<&'a Suite<'b>> {
+    let shared = |plain: &Suite| plain.executed().filter(|listed| sanitized.get(listed.test).is_some()).count();
+    let plain: Vec<_> =
+        suites.iter().filter(|suite| suite.lane.sanitizer().is_none()).map(|suite| (suite, shared(suite))).collect();
+    let most = plain.iter().map(|(_, shared)| *shared).max().filter(|&most| most > 0)?;
+    let unmatched = |one: &Lane, other: &Lane| {
+        one.labels().filter(|&(key, value)| key != "sanitizer" && other.get(key) != Some(value)).count()
+    };
+    let distance = |&(suite, shared): &(&Suite, usize)| {
+        (unmatched(sanitized.lane, suite.lane), unmatched(suite.lane, sanitized.lane), Reverse(shared))
+    };
+    plain.into_iter().filter(|(_, shared)| shared * 2 >= most).min_by_key(distance).map(|(suite, _)| suite)
+}
+
+/// The lane's cost in sum, and that of each test of the plain lane.
+pub fn cost(sanitized: &Suite, plain: Option<&Suite>) -> (SanitizerCost, Vec<TestCost>) {
+    let plain_tests = plain.into_iter().flat_map(Suite::executed);
+    let mut tests: Vec<_> = plain_tests.map(|listed| test_cost(listed, sanitized.get(listed.test))).collect();
+    let executed = || tests.iter().filter(|test| test.state == SanitizedState::Executed);
+    let timed = executed().filter_map(|test| test.seconds.zip(test.plain_seconds));
+    let (seconds, plain_seconds) = timed.fold((0.0, 0.0), |sums, times| (sums.0 + times.0, sums.1 + times.1));
+    let slowdown = ratio(seconds, plain_seconds);
+    let executed_count = executed().count();
+    let executed_plain_seconds = executed().filter_map(|test| test.plain_seconds).sum();
+    let share_of_time = ratio(executed_plain_seconds, tests.iter().filter_map(|test| test.plain_seconds).sum());
+
+    for test in tests.iter_mut().filter(|test| test.state != SanitizedState::Executed) {
+        test.seconds = test.plain_seconds.zip(slowdown).map(|(seconds, slowdown)| seconds * slowdown);
+    }
+    let too_slow = || tests.iter().filter(|test| test.state == SanitizedState::TooSlow);
+    let summary = SanitizerCost {
+        lane: sanitized.lane.clone(),
+        plain: plain.map(|plain| plain.lane.clone()),
+        seconds,
+        plain_seconds,
+        slowdown,
+        plain_tests: tests.len(),
+        tests: executed_count,
+        share_of_tests: ratio(executed_count as f64, tests.len() as f64),
+        share_of_time,
+        too_slow: too_slow().count(),
+        too_slow_seconds: too_slow().filter_map(|test| test.seconds).fold(0.0, |sum, seconds| sum + seconds),
+    };
+    (summary, tests)
+}
+
+fn test_cost(plain: &Listed, sanitized: Option<&Listed>) -> TestCost {
+    let reason = sanitized.and_then(|listed| listed.skipped);
+    let state = match (sanitized, reason) {
+        (None, _) => SanitizedState::Absent,
+        (_, None) => SanitizedState::Executed,
+        (_, Some(reason)) if SPEAKS_OF_TIME.is_match(reason) => SanitizedState::TooSlow,
+        _ => SanitizedState::Skipped,
+    };
+    let (seconds, reason) = (sanitized.and_then(|listed| listed.median), reason.map(Into::into));
+    TestCost { test: plain.test, state, seconds, plain_seconds: plain.median, reason }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn suite<'a>(lane: &'a Lane, tests: &[(i64, f64, Option<&'a str>)]) -> Suite<'a> {
+        let listed = |&(id, median, skipped)| Listed { test: TestId(id), median: Some(median), skipped };
+        Suite { lane, tests: tests.iter().map(listed).collect() }
+    }
+
+    #[test]
+    fn a_test_skipped_as_too_slow_is_estimated_at_the_lanes_slowdown() {
+        let (lane, default) = ("sanitizer=memcheck".parse().unwrap(), Lane::default());
+        let plain = suite(&default, &[(1, 1.0, None), (2, 3.0, None), (3, 10.0, None), (4, 2.0, None)]);
+        let sanitized = suite(&lane, &[(1, 25.0, None), (2, 15.0, None), (3, 0.0, Some("too slow under memcheck"))]);
+        let (summary, tests) = cost(&sanitized, Some(&plain));
+        assert_eq!((summary.slowdown, summary.too_slow_seconds), (Some(10.0), 100.0));
+        assert_eq!((summary.share_of_tests, summary.share_of_time), (Some(0.5), Some(0.25)));
+        assert_eq!(tests.iter().map(TestCost::slowdown).collect::<Vec<_>>(), [Some(25.0), Some(5.0), None, None]);
+        assert_eq!(tests[3].state, SanitizedState::Absent);
+    }
+
+    #[test]
+    fn the_nearest_plain_lane_has_the_same_labels_and_the_same_tests() {
+        let lanes = ["sanitizer=asan,transport=tcp", "transport=nvlink", "os=linux,transport=tcp", "transport=tcp"];
+        let lanes = lanes.map(|text| text.parse::<Lane>().unwrap());
+        let mut suites: Vec<_> = lanes.iter().map(|lane| suite(lane, &[(1, 1.0, None)])).collect();
+        assert_eq!(nearest_plain(&suites[0], &suites).unwrap().lane, &lanes[3]);
+        suites[3] = suite(&lanes[3], &[(2, 1.0, None)]);
+        assert_eq!(nearest_plain(&suites[0], &suites).unwrap().lane, &lanes[2]);
+    }
+}

@@ -1,0 +1,162 @@
+//! Remembers values of any type within a budget of bytes, and computes each once however many threads ask.
+//!
+//! Nothing here is ever invalidated: a key spells out everything that its value depends on.
+
+use std::any::{Any, TypeId};
+use std::hash::Hash;
+use std::io;
+use std::sync::Arc;
+
+use quick_cache::sync::{Cache as Entries, DefaultLifecycle};
+use quick_cache::{OptionsBuilder, Weighter};
+use serde::Serialize;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::Result;
+
+/// What the cache itself spends on an entry.
+const ENTRY_BYTES: usize = 256;
+const TYPICAL_ENTRIES: usize = 4096;
+
+/// A hash wide enough to stand for what was hashed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Fingerprint(u128);
+
+impl Fingerprint {
+    pub(crate) fn of(parts: impl Hash) -> Self {
+        let mut hasher = Xxh3::new();
+        parts.hash(&mut hasher);
+        Self(hasher.digest128())
+    }
+}
+
+/// Where a value belongs. A newer `version` under the same `owner` makes it unreachable.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub(crate) owner: Fingerprint,
+    pub(crate) version: Fingerprint,
+    pub(crate) name: Fingerprint,
+}
+
+#[derive(Clone)]
+struct Entry {
+    value: Arc<dyn Any + Send + Sync>,
+    bytes: usize,
+}
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<(Key, TypeId), Entry> for ByBytes {
+    fn weight(&self, _: &(Key, TypeId), entry: &Entry) -> u64 {
+        (entry.bytes + ENTRY_BYTES) as u64
+    }
+}
+
+pub(crate) struct Cache(Entries<(Key, TypeId), Entry, ByBytes>);
+
+impl Cache {
+    pub(crate) fn new(budget_bytes: u64) -> Self {
+        // One shard, since a value must fit its shard's part of the budget.
+        let options = OptionsBuilder::new()
+            .shards(1)
+            .estimated_items_capacity(TYPICAL_ENTRIES)
+            .weight_capacity(budget_bytes)
+            .build()
+            .expect("both capacities are given");
+        Self(Entries::with_options(options, ByBytes, Default::default(), DefaultLifecycle::default()))
+    }
+
+    pub(crate) fn get<T: Any + Send + Sync>(&self, key: Key) -> Option<Arc<T>> {
+        self.0.get(&(key, TypeId::of::<T>()))?.value.downcast().ok()
+    }
+
+    /// A failure is not remembered: the next caller tries again.
+    pub(crate) fn get_or_compute<T: Any + Send + Sync>(
+        &self,
+        key: Key,
+        bytes: impl FnOnce(&T) -> usize,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let entry = self.0.get_or_insert_with(&(key, TypeId::of::<T>()), || {
+            compute().map(|value| Entry { bytes: bytes(&value), value: Arc::new(value) })
+        })?;
+        Ok(entry.value.downcast().expect("the type is part of the key"))
+    }
+
+    /// Frees what belongs to other versions of `owner`.
+    pub(crate) fn keep_only(&self, owner: Fingerprint, version: Fingerprint) {
+        self.0.retain(|(key, _), _| key.owner != owner || key.version == version);
+    }
+}
+
+/// A stand-in for the memory that a wire value holds.
+pub(crate) fn json_bytes(value: &impl Serialize) -> usize {
+    struct Counter(usize);
+
+    impl io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 += bytes.len();
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut counter = Counter(0);
+    // What cannot be written as JSON is weighed as far as it can.
+    serde_json::to_writer(&mut counter, value).ok();
+    counter.0
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+    use crate::Error;
+
+    fn key(version: u32, name: u32) -> Key {
+        Key { owner: Fingerprint::of("project"), version: Fingerprint::of(version), name: Fingerprint::of(name) }
+    }
+
+    #[test]
+    fn threads_that_ask_together_compute_once() {
+        let (cache, computed, start) = (Cache::new(1 << 20), AtomicUsize::new(0), Barrier::new(8));
+        std::thread::scope(|threads| {
+            for _ in 0..8 {
+                threads.spawn(|| {
+                    start.wait();
+                    let count = || {
+                        std::thread::sleep(std::time::Duration::from_millis(20));
+                        Ok(computed.fetch_add(1, Ordering::SeqCst))
+                    };
+                    assert_eq!(*cache.get_or_compute(key(0, 0), |_| 0, count).unwrap(), 0);
+                });
+            }
+        });
+        assert_eq!(computed.into_inner(), 1);
+    }
+
+    #[test]
+    fn the_budget_bounds_what_is_kept() {
+        let cache = Cache::new(1 << 20);
+        for name in 0..100 {
+            cache.get_or_compute(key(0, name), |_| 100_000, || Ok(name)).unwrap();
+        }
+        let kept = (0..100).filter(|&name| cache.get::<u32>(key(0, name)).is_some()).count();
+        assert!((1..=10).contains(&kept), "{kept}");
+    }
+
+    #[test]
+    fn a_failure_is_tried_again_and_an_old_version_is_freed() {
+        let cache = Cache::new(1 << 20);
+        assert!(cache.get_or_compute::<u32>(key(0, 0), |_| 0, || Err(Error::Invalid("no".into()))).is_err());
+        assert_eq!(*cache.get_or_compute(key(0, 0), |_| 0, || Ok(7_u32)).unwrap(), 7);
+        cache.keep_only(key(1, 0).owner, key(1, 0).version);
+        assert_eq!(cache.get::<u32>(key(0, 0)), None);
+    }
+}

@@ -1,0 +1,73 @@
+//! Reduces each lane of a scope, in one pass over its history, to all that lists and verdicts need of it.
+
+use std::sync::Arc;
+
+use testledger_analysis::{LOOKBACK_RUNS, LaneDigest};
+use testledger_model::{Attempt, Lane};
+
+use crate::per_lane::in_parallel;
+use crate::results::RecentSeconds;
+use crate::verdicts::Joins;
+use crate::{Result, Scope};
+
+pub(crate) struct Reduced {
+    pub(crate) digest: Arc<LaneDigest>,
+    pub(crate) recent: RecentSeconds,
+}
+
+impl Scope {
+    /// A digest of each lane that reported on the branch before the window's end, in the order of lanes.
+    pub(crate) fn digests(&self) -> Result<Vec<Arc<LaneDigest>>> {
+        self.reduced().map(digests_of)
+    }
+
+    /// As [`Self::digests`], of the window's runs on every other branch. Only the default branch looks at those.
+    pub(crate) fn other_branch_digests(&self) -> Result<Vec<Arc<LaneDigest>>> {
+        if self.branch != self.default_branch {
+            return Ok(Vec::new());
+        }
+        let attempts =
+            |lane: &Lane| self.snapshot.attempts(lane, |run| self.window.holds(run.time) && !self.is_on_branch(run));
+        self.reduce(attempts).map(digests_of)
+    }
+
+    pub(crate) fn reduced(&self) -> Result<Vec<Arc<Reduced>>> {
+        self.reduce(|lane| self.attempts(lane))
+    }
+
+    fn reduce(&self, attempts_of: impl Fn(&Lane) -> Vec<Attempt> + Sync) -> Result<Vec<Arc<Reduced>>> {
+        let joins = Joins::of(&self.project)?;
+        let reduced = in_parallel(&self.lanes, |lane| {
+            let attempts = attempts_of(lane);
+            (!attempts.is_empty()).then(|| self.reduce_lane(lane, &attempts, &joins)).transpose()
+        })?;
+        Ok(reduced.into_iter().flatten().collect())
+    }
+
+    fn reduce_lane(&self, lane: &Lane, attempts: &[Attempt], joins: &Joins) -> Result<Arc<Reduced>> {
+        let window_from = self.window_start(attempts);
+        let bytes = |reduced: &Reduced| reduced.digest.bytes() + reduced.recent.bytes();
+        self.cached_for_lane(("digest", window_from, joins.fingerprint()), lane, attempts, bytes, || {
+            let tests = self.tests()?;
+            let complete_from = start_of_last_runs(&attempts[..window_from], LOOKBACK_RUNS);
+            self.with_history(lane, attempts, complete_from, |mut history| {
+                joins.apply(&mut history);
+                let digest = LaneDigest::of(&history, window_from, &|test| tests.get(test));
+                Reduced { recent: RecentSeconds::of(&history, &digest), digest: Arc::new(digest) }
+            })
+        })
+    }
+}
+
+fn digests_of(reduced: Vec<Arc<Reduced>>) -> Vec<Arc<LaneDigest>> {
+    reduced.iter().map(|lane| lane.digest.clone()).collect()
+}
+
+/// The index of the first attempt of the last so many runs.
+pub(crate) fn start_of_last_runs(attempts: &[Attempt], runs: usize) -> usize {
+    attempts.len() - by_run(attempts).rev().take(runs).map(<[_]>::len).sum::<usize>()
+}
+
+pub(crate) fn by_run(attempts: &[Attempt]) -> impl DoubleEndedIterator<Item = &[Attempt]> {
+    attempts.chunk_by(|one, next| one.run.key == next.run.key)
+}

@@ -1,0 +1,70 @@
+//! What only a console log tells: tests whose time is mostly set-up or teardown, and unexpected passes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use testledger_api::{ConsoleRemark, Page, PhaseSeconds, RemarkKind};
+use testledger_formats::{Details, Keep};
+use testledger_model::{Attempt, Lane, ReportKind};
+
+use crate::cache::json_bytes;
+use crate::per_lane::in_parallel;
+use crate::results::{phase_seconds, read_again};
+use crate::{Result, Scope};
+
+/// Less set-up and teardown than this is not worth pointing out, whatever its share.
+const MIN_OVERHEAD_SECONDS: f64 = 0.5;
+
+/// From each lane's latest attempt in the window that has a console log. The most set-up and teardown comes first.
+pub fn console_remarks(scope: &Scope) -> Result<Page<ConsoleRemark>> {
+    let remarks = scope.cached("console remarks", || {
+        let by_lane = in_parallel(&scope.lanes, |lane| latest_remarks(scope, lane))?;
+        let mut remarks: Vec<_> = by_lane.iter().flat_map(|remarks| remarks.iter().cloned()).collect();
+        remarks.sort_by(|one, other| overhead(other.phases).total_cmp(&overhead(one.phases)));
+        Ok(remarks)
+    })?;
+    scope
+        .list("console remarks", remarks)
+        .test(|remark| remark.test.id)
+        .kinds(&RemarkKind::ALL.map(RemarkKind::as_str), |remark, kind| remark.kind.as_str() == kind)
+        .sort("setup", |remark| remark.phases.map(|phases| phases.setup))
+        .sort("call", |remark| remark.phases.map(|phases| phases.call))
+        .sort("teardown", |remark| remark.phases.map(|phases| phases.teardown))
+        .page()
+}
+
+fn overhead(phases: Option<PhaseSeconds>) -> f64 {
+    phases.map_or(0.0, |phases| phases.setup + phases.teardown)
+}
+
+fn latest_remarks(scope: &Scope, lane: &Lane) -> Result<Arc<Vec<ConsoleRemark>>> {
+    let has_log =
+        |attempt: &Attempt| attempt.reports.iter().any(|report| report.summary.kind == ReportKind::ConsoleLog);
+    let Some(attempt) = scope.window_attempts(lane).into_iter().rfind(has_log) else { return Ok(Arc::default()) };
+    scope.cached_for_lane("console remarks", lane, std::slice::from_ref(&attempt), json_bytes, || {
+        // Of several ranks, the one with the most overhead speaks for the test.
+        let mut remarks = BTreeMap::<_, ConsoleRemark>::new();
+        for log in attempt.reports.iter().filter(|report| report.summary.kind == ReportKind::ConsoleLog) {
+            for entry in read_again(scope, log, Keep::Everything)?.results() {
+                let Some((kind, phases)) = entry.details.and_then(remark) else { continue };
+                if remarks.get(&entry.test).is_none_or(|known| overhead(known.phases) < overhead(phases)) {
+                    let (test, run) = (scope.test(entry.test)?, attempt.run.as_ref().into());
+                    remarks.insert(entry.test, ConsoleRemark { test, lane: lane.clone(), run, kind, phases });
+                }
+            }
+        }
+        Ok(remarks.into_values().collect())
+    })
+}
+
+fn remark(details: &Details) -> Option<(RemarkKind, Option<PhaseSeconds>)> {
+    let phases = phase_seconds(details);
+    let is_heavy = |it: &PhaseSeconds| overhead(phases) >= MIN_OVERHEAD_SECONDS && overhead(phases) > it.call;
+    let kind = match phases.filter(is_heavy) {
+        _ if details.unexpected_pass => RemarkKind::UnexpectedPass,
+        Some(heavy) if heavy.setup >= heavy.teardown => RemarkKind::MostlySetup,
+        Some(_) => RemarkKind::MostlyTeardown,
+        None => return None,
+    };
+    Some((kind, phases))
+}

@@ -1,0 +1,93 @@
+//! Each sanitizer lane against its nearest plain lane, in sum and test by test.
+
+use std::sync::Arc;
+
+use testledger_analysis::LaneDigest;
+use testledger_analysis::lanes::cost::{Listed, Suite, TestCost, cost, nearest_plain};
+use testledger_api::{Filter, Page, SanitizedState, SanitizedTest, SanitizerCost};
+
+use crate::results::tidy_seconds;
+use crate::{Result, Scope};
+
+/// A lane's suite is what it listed in its latest few runs, so that one partial run does not shrink it.
+const CURRENT_RUNS: usize = 3;
+
+#[derive(Default)]
+struct Costs {
+    lanes: Arc<Vec<SanitizerCost>>,
+    /// Each with its index into `lanes`, costliest first.
+    tests: Arc<Vec<(usize, TestCost)>>,
+}
+
+pub fn sanitizer_costs(scope: &Scope) -> Result<Page<SanitizerCost>> {
+    scope
+        .list("sanitizer costs", costs(scope)?.lanes.clone())
+        .sort("slowdown", |lane| lane.slowdown)
+        .sort("seconds", |lane| lane.seconds)
+        .sort("share_of_tests", |lane| lane.share_of_tests)
+        .page()
+}
+
+pub fn sanitized_tests(scope: &Scope) -> Result<Page<SanitizedTest>> {
+    let costs = costs(scope)?;
+    let dress = |(lane, cost): &&(usize, TestCost)| {
+        Ok(SanitizedTest {
+            test: scope.test(cost.test)?,
+            lane: costs.lanes[*lane].lane.clone(),
+            state: cost.state,
+            seconds: cost.seconds.map(tidy_seconds),
+            plain_seconds: cost.plain_seconds.map(tidy_seconds),
+            slowdown: cost.slowdown().map(tidy_seconds),
+            reason: cost.reason.clone(),
+        })
+    };
+    scope
+        .list("sanitized tests", costs.tests.clone())
+        .test(|(_, cost)| cost.test)
+        .text(|(_, cost)| cost.reason.clone().unwrap_or_default())
+        .kinds(&SanitizedState::ALL.map(SanitizedState::as_str), |(_, cost), kind| cost.state.as_str() == kind)
+        .sort("seconds", |(_, cost)| cost.seconds)
+        .sort("plain_seconds", |(_, cost)| cost.plain_seconds)
+        .sort("slowdown", |(_, cost)| cost.slowdown())
+        .page_with(|rows| rows.iter().map(dress).collect())
+}
+
+fn costs(scope: &Scope) -> Result<Arc<Costs>> {
+    scope.cached_weighing(
+        "sanitizer costs",
+        |costs: &Costs| size_of_val(&costs.tests[..]),
+        || {
+            if scope.lanes.iter().all(|lane| lane.sanitizer().is_none()) {
+                return Ok(Costs::default());
+            }
+            // The filter chooses among sanitizer lanes, and must not hide the plain ones that they are held against.
+            let mut every_lane =
+                scope.with_filter(&Filter { label: Vec::new(), lane: None, ..scope.filter.clone() })?;
+            every_lane.lanes.retain(|lane| lane.sanitizer().is_none() || scope.admits(lane));
+            let digests = every_lane.digests()?;
+            let suites: Vec<_> =
+                digests.iter().map(|digest| suite(digest)).filter(|suite| !suite.tests.is_empty()).collect();
+
+            let (mut lanes, mut tests) = (Vec::new(), Vec::new());
+            for sanitized in suites.iter().filter(|suite| suite.lane.sanitizer().is_some()) {
+                let (summary, of_tests) = cost(sanitized, nearest_plain(sanitized, &suites));
+                tests.extend(of_tests.into_iter().map(|test| (lanes.len(), test)));
+                lanes.push(summary);
+            }
+            tests.sort_by(|(_, one), (_, other)| other.seconds.unwrap_or(-1.0).total_cmp(&one.seconds.unwrap_or(-1.0)));
+            Ok(Costs { lanes: lanes.into(), tests: tests.into() })
+        },
+    )
+}
+
+fn suite(digest: &LaneDigest) -> Suite<'_> {
+    let runs = digest.window_runs().iter().rev().filter(|run| run.counts.total() > 0);
+    let current_from = runs.take(CURRENT_RUNS).last().map_or(usize::MAX, |run| run.attempts.start);
+    let tests =
+        digest.tests.iter().filter(|summary| summary.latest.attempt as usize >= current_from).map(|summary| Listed {
+            test: summary.test,
+            median: summary.times.map(|times| times.median.into()),
+            skipped: (!summary.latest.outcome.is_executed()).then(|| digest.texts.message(summary.latest.text)),
+        });
+    Suite { lane: &digest.lane, tests: tests.collect() }
+}

@@ -1,0 +1,143 @@
+//! Holds the manifests against what ran: tests that never did, and those close to their timeout.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use testledger_analysis::LaneDigest;
+use testledger_api::{DeclaredEntry, Filter, Page};
+use testledger_formats::manifest::{Declared, Manifest, names_of};
+use testledger_model::TestId;
+
+use super::manifests::Manifests;
+use crate::results::tidy_seconds;
+use crate::window::given;
+use crate::{Result, Scope};
+
+/// The recorded tests that each declared name stands for, sorted.
+type Recorded = HashMap<String, Vec<TestId>>;
+
+/// Tightest against its timeout first.
+pub fn declared_tests(scope: &Scope) -> Result<Page<DeclaredEntry>> {
+    let mut entries = scope.cached("declared", || entries(scope))?;
+    // A test that never ran has tags too, and no recorded test to carry them.
+    let tag = given(&scope.filter.tag);
+    if let Some(tag) = tag {
+        let tagged = entries.iter().filter(|entry| entry.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)));
+        entries = Arc::new(tagged.cloned().collect());
+    }
+    let mut untagged = scope.clone();
+    untagged.filter = Filter { tag: None, ..scope.filter.clone() };
+    untagged
+        .list(("declared", tag), entries)
+        .any_test(|entry, wanted| entry.test.is_some_and(wanted))
+        .text(|entry| format!("{} {}", entry.name, entry.manifest))
+        .kinds(&["never_ran", "timed"], |entry, kind| match kind {
+            "timed" => entry.tightness.is_some(),
+            _ => !entry.never_ran.is_empty(),
+        })
+        .sort("name", |entry| entry.name.clone())
+        .sort("timeout", |entry| entry.timeout)
+        .sort("p95", |entry| entry.p95)
+        .sort("tightness", |entry| entry.tightness)
+        .page()
+}
+
+fn entries(scope: &Scope) -> Result<Vec<DeclaredEntry>> {
+    let manifests = scope.project.documents().get::<Manifests>()?;
+    if manifests.by_name.is_empty() {
+        return Ok(Vec::new());
+    }
+    let recorded = recorded(scope, &manifests)?;
+    let mut lanes = Vec::new();
+    for digest in scope.digests()?.into_iter().filter(|digest| !digest.window_runs().is_empty()) {
+        lanes.push(LaneRecord { executed: executed(scope, &digest, &recorded)?, digest });
+    }
+    let mut entries = Vec::new();
+    for (name, manifest) in &manifests.by_name {
+        let lanes: Vec<_> = lanes.iter().filter(|lane| lane.is_described_by(manifest, &recorded)).collect();
+        entries.extend(manifest.tests.iter().map(|declared| entry(name, declared, &recorded[&declared.name], &lanes)));
+    }
+    entries.sort_by(|one, other| other.tightness.unwrap_or(-1.0).total_cmp(&one.tightness.unwrap_or(-1.0)));
+    Ok(entries)
+}
+
+fn recorded(scope: &Scope, manifests: &Manifests) -> Result<Recorded> {
+    let declared = manifests.by_name.values().flat_map(|manifest| &manifest.tests);
+    let mut recorded: Recorded = declared.map(|declared| (declared.name.clone(), Vec::new())).collect();
+    for test in scope.tests()?.iter() {
+        if let Some(name) = names_of(test).into_iter().find(|name| recorded.contains_key(name)) {
+            recorded.entry(name).or_default().push(test.id);
+        }
+    }
+    recorded.values_mut().for_each(|tests| tests.sort_unstable());
+    Ok(recorded)
+}
+
+struct LaneRecord {
+    digest: Arc<LaneDigest>,
+    /// Of the declared tests, those that it ever executed.
+    executed: HashSet<TestId>,
+}
+
+/// The digest knows the recent past, and a scan of the rest settles the tests that it leaves in doubt.
+fn executed(scope: &Scope, digest: &LaneDigest, recorded: &Recorded) -> Result<HashSet<TestId>> {
+    let did_lately = |test: &TestId| digest.test(*test).is_some_and(|summary| summary.last_executed.is_some());
+    let (mut executed, mut doubtful) = (HashSet::default(), Vec::new());
+    for tests in recorded.values() {
+        match tests.iter().copied().find(did_lately) {
+            Some(test) => executed.extend([test]),
+            None => doubtful.extend(tests),
+        }
+    }
+    let earlier = &digest.attempts[..digest.runs.first().map_or(0, |run| run.attempts.start)];
+    let earlier: Vec<_> = earlier.iter().map(|it| it.attempt.clone()).collect();
+    if !doubtful.is_empty() && !earlier.is_empty() {
+        doubtful.sort_unstable();
+        let bytes = |tests: &Vec<TestId>| size_of_val(&tests[..]);
+        let long_ago = scope.cached_for_lane(("executed", &doubtful), &digest.lane, &earlier, bytes, || {
+            let _turn = scope.ledger.0.history_turns.wait();
+            let series = scope.project.history_of(&digest.lane, earlier.clone(), &doubtful)?.series.into_iter();
+            let ran = series.filter(|series| series.results.iter().any(|result| result.outcome.is_executed()));
+            Ok(ran.map(|series| series.test).collect())
+        })?;
+        executed.extend(long_ago.iter());
+    }
+    Ok(executed)
+}
+
+impl LaneRecord {
+    /// A lane that names no platform and lists none of a manifest's tests runs some other suite.
+    fn is_described_by(&self, manifest: &Manifest, recorded: &Recorded) -> bool {
+        let mut tests = manifest.tests.iter().flat_map(|declared| &recorded[&declared.name]);
+        ["os", "arch"].iter().any(|key| self.digest.lane.get(key).is_some())
+            || tests.any(|test| self.digest.test(*test).is_some())
+    }
+
+    /// A declared name may stand for a whole module, whose timeout covers all its current tests.
+    fn p95(&self, tests: &[TestId]) -> Option<f64> {
+        let timed =
+            || tests.iter().filter_map(|&test| self.digest.test(test)).filter(|summary| summary.times.is_some());
+        let latest_run = timed().map(|summary| self.digest.run_of(&summary.latest).time).max()?;
+        let current = timed().filter(|summary| self.digest.run_of(&summary.latest).time == latest_run);
+        Some(tidy_seconds(current.filter_map(|summary| summary.times).map(|times| f64::from(times.p95)).sum()))
+    }
+}
+
+fn entry(manifest: &str, declared: &Declared, tests: &[TestId], lanes: &[&LaneRecord]) -> DeclaredEntry {
+    let lanes = || lanes.iter().filter(|lane| declared.is_for(&lane.digest.lane));
+    let never_ran = lanes().filter(|lane| !tests.iter().any(|test| lane.executed.contains(test)));
+    let timed = lanes().filter_map(|lane| Some((lane.p95(tests)?, &lane.digest.lane)));
+    let (p95, slowest_lane) = timed.max_by(|one, other| one.0.total_cmp(&other.0)).unzip();
+    DeclaredEntry {
+        name: declared.name.clone(),
+        manifest: manifest.into(),
+        test: tests.first().copied(),
+        tags: declared.tags.clone(),
+        conditions: declared.conditions.clone(),
+        never_ran: never_ran.map(|lane| lane.digest.lane.clone()).collect(),
+        timeout: declared.timeout_seconds,
+        p95,
+        slowest_lane: slowest_lane.cloned(),
+        tightness: p95.zip(declared.timeout_seconds.filter(|&limit| limit > 0.0)).map(|(p95, limit)| p95 / limit),
+    }
+}

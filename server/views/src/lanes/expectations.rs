@@ -1,0 +1,57 @@
+//! Stores what a project expects of its lanes, and says which of that applies to a lane.
+
+use serde::{Deserialize, Serialize};
+use testledger_api::{Expectations, LaneExpectation};
+use testledger_model::Lane;
+use testledger_store::{Document, Project};
+
+use crate::{Error, Result};
+
+const MAX_EXPECTATIONS: usize = 200;
+const MAX_PATTERNS: usize = 1000;
+const MAX_PATTERN_BYTES: usize = 1000;
+
+#[derive(Default, Clone, Serialize, Deserialize)]
+struct StoredExpectations(Expectations);
+
+impl Document for StoredExpectations {
+    const NAME: &'static str = "expectations";
+}
+
+pub fn expectations(project: &Project) -> Result<Expectations> {
+    Ok(project.documents().get::<StoredExpectations>()?.0.clone())
+}
+
+pub fn save_expectations(project: &Project, expectations: Expectations) -> Result<()> {
+    if expectations.lanes.len() > MAX_EXPECTATIONS {
+        return Err(Error::Invalid(format!("there are over {MAX_EXPECTATIONS} expectations: share labels among them")));
+    }
+    for LaneExpectation { lane, every_hours, must_execute, ranks } in &expectations.lanes {
+        let fault = if [every_hours, ranks].contains(&&Some(0)) {
+            "`every_hours` and `ranks` must be 1 or more, or null".into()
+        } else if must_execute.len() > MAX_PATTERNS {
+            format!("`must_execute` holds over {MAX_PATTERNS} patterns: use `*` to cover several tests with one")
+        } else if must_execute.iter().any(|pattern| pattern.trim().is_empty() || pattern.len() > MAX_PATTERN_BYTES) {
+            format!("each pattern of `must_execute` must name a test in 1 to {MAX_PATTERN_BYTES} bytes")
+        } else {
+            continue;
+        };
+        return Err(Error::Invalid(format!("in the expectation of lane {lane}, {fault}")));
+    }
+    Ok(project.documents().update(|stored: &mut StoredExpectations| stored.0 = expectations)?)
+}
+
+pub(super) fn applies(expectation: &LaneExpectation, lane: &Lane) -> bool {
+    lane.carries(&expectation.lane) && (lane.is_default() || !expectation.lane.is_default())
+}
+
+/// The patterns of the tests that a lane must execute.
+pub(crate) fn must_execute(project: &Project, lane: &Lane) -> Result<Vec<String>> {
+    let expectations = expectations(project)?;
+    Ok(expectations.lanes.iter().filter(|it| applies(it, lane)).flat_map(|it| it.must_execute.clone()).collect())
+}
+
+pub(super) fn expected_ranks(project: &Project, lane: &Lane) -> Result<Option<u32>> {
+    let expectations = expectations(project)?;
+    Ok(expectations.lanes.iter().filter(|it| applies(it, lane)).filter_map(|it| it.ranks).max())
+}

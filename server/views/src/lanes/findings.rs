@@ -1,0 +1,114 @@
+//! The defects that sanitizers reported in the window, each once over all its lanes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use testledger_analysis::lanes::findings::{Trail, tests_with_findings, trails};
+use testledger_api::{FindingEntry, FindingState, FindingTest, Page, RunRef};
+use testledger_model::{History, Lane, Run};
+use testledger_store::Tests;
+
+use crate::per_lane::in_parallel;
+use crate::{Result, Scope};
+
+/// A finding is new for this long.
+const NEW_FOR: TimeDelta = TimeDelta::days(7);
+/// Charged for each kept trail, with its stack.
+const TRAIL_BYTES: usize = 4096;
+
+/// New before open before gone, and then the latest to appear first.
+pub fn findings(scope: &Scope) -> Result<Page<FindingEntry>> {
+    let searched = |it: &FindingEntry| {
+        let places = [&it.function, &it.location].map(|place| place.as_deref().unwrap_or_default());
+        [&it.id, it.tool.as_str(), &it.kind, &it.message, places[0], places[1]].join(" ")
+    };
+    scope
+        .list("findings", all_findings(scope)?)
+        .any_test(|finding, wanted| finding.tests.iter().map(|it| it.test.id).any(wanted))
+        .text(searched)
+        .kinds(&["new", "open", "gone"], |finding, kind| finding.state.as_str() == kind)
+        .sort("tool", |finding| finding.tool.as_str())
+        .sort("kind", |finding| finding.kind.clone())
+        .sort("function", |finding| finding.function.clone())
+        .sort("first", |finding| finding.first.time)
+        .sort("last", |finding| finding.last.time)
+        .sort("runs", |finding| finding.runs)
+        .page()
+}
+
+pub(crate) fn all_findings(scope: &Scope) -> Result<Arc<Vec<FindingEntry>>> {
+    scope.cached("findings", || {
+        let by_lane = in_parallel(&scope.lanes, |lane| lane_trails(scope, lane))?;
+        let mut by_id = BTreeMap::<&str, Vec<(&Lane, &Trail)>>::new();
+        for (lane, trails) in scope.lanes.iter().zip(&by_lane) {
+            trails.iter().for_each(|trail| by_id.entry(&trail.finding.id).or_default().push((lane, trail)));
+        }
+        let names = scope.tests()?;
+        let mut entries: Vec<_> = by_id.values().filter_map(|trails| entry(scope, &names, trails)).collect();
+        entries.sort_by_key(|entry| (entry.state, Reverse(entry.first.time)));
+        Ok(entries)
+    })
+}
+
+fn lane_trails(scope: &Scope, lane: &Lane) -> Result<Arc<Vec<Trail>>> {
+    let attempts = scope.attempts(lane);
+    let (earlier, window) = attempts.split_at(scope.window_start(&attempts));
+    let bytes = |trails: &Vec<Trail>| trails.len() * TRAIL_BYTES;
+    scope.cached_for_lane(("findings", earlier.len()), lane, &attempts, bytes, || {
+        let _turn = scope.ledger.0.history_turns.wait();
+        let history = match tests_with_findings(window).as_slice() {
+            [] => History { attempts: window.to_vec(), ..History::default() },
+            tests => scope.project.history_of(lane, window.to_vec(), tests)?,
+        };
+        Ok(trails(earlier, &history))
+    })
+}
+
+/// None for a finding that no lane saw in the window.
+fn entry(scope: &Scope, names: &Tests, trails: &[(&Lane, &Trail)]) -> Option<FindingEntry> {
+    let first = trails.iter().map(|(_, trail)| &trail.first).min_by_key(|run| run.order())?;
+    let seen: Vec<_> = trails.iter().filter(|(_, trail)| !trail.runs.is_empty()).collect();
+    let (_, latest) = seen.iter().max_by_key(|(_, trail)| trail.runs.last().map(|run| run.order()))?;
+    let gone_in_each: Option<Vec<&Arc<Run>>> = seen.iter().map(|(_, trail)| trail.gone.as_ref()).collect();
+    let gone = gone_in_each.and_then(|runs| runs.into_iter().max_by_key(|run| run.order()));
+    let state = match gone {
+        Some(_) => FindingState::Gone,
+        None if scope.window.holds(first.time) && scope.window.until - first.time < NEW_FOR => FindingState::New,
+        None => FindingState::Open,
+    };
+
+    let mut passed = BTreeMap::<_, bool>::new();
+    for (_, trail) in &seen {
+        for test in &trail.finding.tests {
+            *passed.entry(*test).or_default() |= trail.passing.binary_search(test).is_ok();
+        }
+    }
+    let tests =
+        passed.into_iter().filter_map(|(id, passed)| Some(FindingTest { test: names.get(id)?.clone(), passed }));
+    let mut tests: Vec<_> = tests.collect();
+    tests.sort_by(|one, other| (&one.test.class, &one.test.name).cmp(&(&other.test.class, &other.test.name)));
+    let runs: foldhash::HashSet<_> = seen.iter().flat_map(|(_, trail)| &trail.runs).map(|run| &run.key).collect();
+
+    let (finding, reference) = (latest.finding.clone(), |run: &Arc<Run>| RunRef::from(run.as_ref()));
+    Some(FindingEntry {
+        id: finding.id,
+        tool: finding.tool,
+        kind: finding.kind,
+        function: finding.function,
+        location: finding.location,
+        message: finding.message,
+        stack: finding.stack,
+        hits: finding.hits,
+        state,
+        first_commit: first.commit.clone(),
+        first: reference(first),
+        last: reference(latest.runs.last()?),
+        gone: gone.map(reference),
+        lanes: seen.iter().map(|(lane, _)| Lane::clone(lane)).collect(),
+        runs: runs.len(),
+        tests,
+        green_lanes: seen.iter().filter(|(_, trail)| trail.green).map(|(lane, _)| Lane::clone(lane)).collect(),
+    })
+}

@@ -1,0 +1,28 @@
+//! What each lane finds, costs and leaves out.
+
+mod compare;
+mod console;
+mod cost;
+mod declared;
+mod expectations;
+mod findings;
+mod health;
+mod manifests;
+mod matrix;
+mod ranks;
+mod sides;
+
+pub use compare::{comparison, differences};
+pub use console::console_remarks;
+pub use cost::{sanitized_tests, sanitizer_costs};
+pub use declared::declared_tests;
+pub(crate) use expectations::must_execute;
+pub use expectations::{expectations, save_expectations};
+pub(crate) use findings::all_findings;
+pub use findings::findings;
+pub use health::lane_problems;
+pub(crate) use health::{all_problems, problems_at};
+pub(crate) use manifests::Tags;
+pub use manifests::{delete_manifest, import_manifest, manifests};
+pub use matrix::matrix;
+pub use ranks::ranks;

@@ -1,0 +1,122 @@
+//! The attempts that reported by rank: which ranks failed, which sent nothing, and which lagged.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use testledger_analysis::lanes::ranks::{missing, reported, stragglers};
+use testledger_api::{Page, RankEntry, RankedAttempt, RankedFailure, RunQuery};
+use testledger_model::{Attempt, Lane, Report, ReportKind, TestId};
+
+use super::expectations::expected_ranks;
+use crate::window::given;
+use crate::{Result, Scope};
+
+/// Of one attempt. Its run's page has the rest.
+const MAX_FAILURES: usize = 20;
+
+struct Row {
+    lane: Lane,
+    attempt: Attempt,
+    ranks: Vec<RankEntry>,
+    missing: Vec<u32>,
+}
+
+/// Newest first, over the window or in the one run named.
+pub fn ranks(scope: &Scope, query: &RunQuery) -> Result<Page<RankedAttempt>> {
+    let run = given(&query.run);
+    scope
+        .list(("ranks", run), scope.cached_rows(("ranks", run), || rows(scope, run))?)
+        .text(|row| format!("{} {}", row.lane, row.attempt.run.key))
+        .kinds(&["failed", "missing", "straggler"], |row, kind| match kind {
+            "failed" => row.ranks.iter().any(|rank| rank.counts.failures() > 0),
+            "missing" => !row.missing.is_empty(),
+            _ => row.ranks.iter().any(|rank| rank.straggler),
+        })
+        .page_with(|rows| rows.iter().map(|row| dress(scope, row)).collect())
+}
+
+fn rows(scope: &Scope, run: Option<&str>) -> Result<Vec<Row>> {
+    let run = run.map(|key| scope.run(key)).transpose()?;
+    let mut rows = Vec::new();
+    for lane in &scope.lanes {
+        let expected = expected_ranks(&scope.project, lane)?;
+        let attempts = match &run {
+            Some(run) => {
+                scope.snapshot.attempts(lane, |it| it.key == run.key || (it.time < run.time && scope.is_on_branch(it)))
+            }
+            None => scope.attempts(lane),
+        };
+        for (index, attempt) in attempts.iter().enumerate() {
+            let is_wanted = run.as_ref().map_or(scope.window.holds(attempt.run.time), |run| run.key == attempt.run.key);
+            if is_wanted && !reported(attempt).is_empty() {
+                let missing = missing(lane, &attempts[..=index], expected);
+                rows.push(Row { lane: lane.clone(), attempt: attempt.clone(), ranks: entries(attempt), missing });
+            }
+        }
+    }
+    rows.sort_by_key(|row| Reverse((row.attempt.run.time, row.attempt.number)));
+    Ok(rows)
+}
+
+/// The rank of a report that counts: a console log beside its rank's XML would count each test twice.
+fn counted_rank(attempt: &Attempt, report: &Report) -> Option<u32> {
+    let is_its_xml =
+        |other: &Report| other.summary.kind == ReportKind::Junit && other.placement.rank == report.placement.rank;
+    let is_repeat =
+        report.summary.kind == ReportKind::ConsoleLog && attempt.reports.iter().any(|other| is_its_xml(other));
+    report.placement.rank.filter(|_| !is_repeat)
+}
+
+fn entries(attempt: &Attempt) -> Vec<RankEntry> {
+    let mut ranks = BTreeMap::new();
+    for (rank, report) in attempt.reports.iter().filter_map(|report| Some((counted_rank(attempt, report)?, report))) {
+        let blank = RankEntry { rank, counts: Default::default(), seconds: 0.0, truncated: false, straggler: false };
+        let entry = ranks.entry(rank).or_insert(blank);
+        entry.counts += report.summary.counts;
+        entry.seconds += report.summary.seconds;
+        entry.truncated |= report.summary.truncated;
+    }
+    let lagging = stragglers(&ranks.values().map(|entry| entry.seconds).collect::<Vec<_>>());
+    ranks.into_values().zip(lagging).map(|(entry, straggler)| RankEntry { straggler, ..entry }).collect()
+}
+
+fn dress(scope: &Scope, Row { lane, attempt, ranks, missing }: &Row) -> Result<RankedAttempt> {
+    let failures = scope.cached_for_lane(
+        "rank failures",
+        lane,
+        std::slice::from_ref(attempt),
+        crate::cache::json_bytes,
+        || failures(scope, lane, attempt),
+    )?;
+    Ok(RankedAttempt {
+        lane: lane.clone(),
+        run: attempt.run.as_ref().into(),
+        attempt: attempt.number,
+        ranks: ranks.clone(),
+        missing: missing.clone(),
+        failures: failures.to_vec(),
+    })
+}
+
+fn failures(scope: &Scope, lane: &Lane, attempt: &Attempt) -> Result<Vec<RankedFailure>> {
+    let failing: Vec<_> =
+        attempt.reports.iter().filter(|report| report.summary.counts.failures() > 0).cloned().collect();
+    if failing.is_empty() {
+        return Ok(Vec::new());
+    }
+    let results = scope.lane_results(lane, &attempt.run, Some(attempt.number))?;
+    let mut failed: Vec<_> =
+        results.iter().flat_map(|it| &it.results).filter(|(_, it)| it.outcome.is_failure()).collect();
+    failed.sort_by_key(|(_, result)| result.position);
+    let tests: Vec<TestId> = failed.iter().take(MAX_FAILURES).map(|(test, _)| *test).collect();
+
+    let mut ranks = BTreeMap::<TestId, BTreeSet<u32>>::new();
+    for row in scope.project.rows(&failing, Some(&tests))?.iter().filter(|row| row.outcome.is_failure()) {
+        let report = failing.iter().find(|report| report.id == row.report);
+        ranks.entry(row.test).or_default().extend(report.and_then(|report| report.placement.rank));
+    }
+    let failure = |test| {
+        Ok(RankedFailure { test: scope.test(test)?, ranks: ranks.remove(&test).into_iter().flatten().collect() })
+    };
+    tests.into_iter().map(failure).collect()
+}

@@ -1,0 +1,179 @@
+//! Searches, filters, sorts and pages any list, so that only one page of it is ever dressed for the wire.
+
+mod paging;
+mod sort;
+
+use std::any::Any;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use serde::Serialize;
+use testledger_api::Page;
+use testledger_model::{Test, TestId};
+use testledger_store::Tests;
+
+pub(crate) use self::paging::Paging;
+pub(crate) use self::sort::SortKey;
+use crate::cache::Fingerprint;
+use crate::lanes::Tags;
+use crate::review::Ownership;
+use crate::window::given;
+use crate::{Error, Result, Scope};
+
+type TestsOf<'a, Row> = Box<dyn Fn(&Row, &mut dyn FnMut(TestId) -> bool) -> bool + 'a>;
+type TextOf<'a, Row> = Box<dyn Fn(&Row) -> String + 'a>;
+type IsOfKind<'a, Row> = Box<dyn Fn(&Row, &str) -> bool + 'a>;
+type KeyOf<'a, Row> = Box<dyn Fn(&Row, &Tests) -> SortKey + 'a>;
+
+/// A list's rows in their default order, and what the filter may ask of them.
+pub(crate) struct List<'a, Row> {
+    scope: &'a Scope,
+    name: Fingerprint,
+    rows: Arc<Vec<Row>>,
+    any_test: Option<TestsOf<'a, Row>>,
+    text: Option<TextOf<'a, Row>>,
+    kinds: Option<(Vec<&'a str>, IsOfKind<'a, Row>)>,
+    sort_fields: Vec<(&'static str, KeyOf<'a, Row>)>,
+    note: Option<String>,
+}
+
+impl Scope {
+    /// `rows` mostly come from [`Scope::cached_rows`]. Pages are cached under `name` and the whole filter, so `name`
+    /// must hold whatever else the rows depend on.
+    pub(crate) fn list<Row>(&self, name: impl Hash, rows: impl Into<Arc<Vec<Row>>>) -> List<'_, Row> {
+        let (name, rows) = (Fingerprint::of(name), rows.into());
+        List { scope: self, name, rows, any_test: None, text: None, kinds: None, sort_fields: Vec::new(), note: None }
+    }
+}
+
+impl<'a, Row> List<'a, Row> {
+    /// Each row is about one test: it can be searched and sorted by its names, and filtered by owner and tag.
+    pub(crate) fn test(mut self, test: impl Fn(&Row) -> TestId + Copy + 'a) -> Self {
+        let by = |names: fn(&Test) -> [&str; 2]| -> KeyOf<'a, Row> {
+            Box::new(move |row, tests| tests.get(test(row)).map(|test| names(test).join("\0")).into())
+        };
+        self.sort_fields.push(("name", by(|test| [&test.name, &test.class])));
+        self.sort_fields.push(("class", by(|test| [&test.class, &test.name])));
+        self.any_test(move |row, wanted| wanted(test(row)))
+    }
+
+    /// Each row is about several tests, and stays if any is wanted: `|row, wanted| row.tests.iter().copied().any(wanted)`.
+    pub(crate) fn any_test(self, any: impl Fn(&Row, &mut dyn FnMut(TestId) -> bool) -> bool + 'a) -> Self {
+        Self { any_test: Some(Box::new(any)), ..self }
+    }
+
+    /// What `search` looks in, beside the names of the row's tests.
+    pub(crate) fn text(self, text: impl Fn(&Row) -> String + 'a) -> Self {
+        Self { text: Some(Box::new(text)), ..self }
+    }
+
+    /// The values that `kind` may take, and whether a row is of one.
+    pub(crate) fn kinds(self, kinds: &[&'a str], is_of_kind: impl Fn(&Row, &str) -> bool + 'a) -> Self {
+        Self { kinds: Some((kinds.to_vec(), Box::new(is_of_kind))), ..self }
+    }
+
+    /// A field that `sort` may name. Ties keep the default order.
+    pub(crate) fn sort<K: Into<SortKey>>(mut self, field: &'static str, key: impl Fn(&Row) -> K + 'a) -> Self {
+        self.sort_fields.push((field, Box::new(move |row, _| key(row).into())));
+        self
+    }
+
+    pub(crate) fn note(self, note: Option<String>) -> Self {
+        Self { note, ..self }
+    }
+
+    /// The page that the filter asks for. `dress` gets only its rows, and is not called again for the same page.
+    pub(crate) fn page_with<Item: Serialize + Clone + Any + Send + Sync>(
+        self,
+        dress: impl FnOnce(&[&Row]) -> Result<Vec<Item>>,
+    ) -> Result<Page<Item>> {
+        let Scope { filter, paging, window, .. } = self.scope;
+        let name = (self.name, &filter.search, &filter.owner, &filter.tag, &filter.kind, &filter.sort, paging);
+        let page = self.scope.cached(name, || {
+            let rows = self.selected()?;
+            let (range, next) = paging.cut(rows.len(), window.until);
+            Ok(Page { items: dress(&rows[range])?, next, total: rows.len(), note: self.note.clone() })
+        })?;
+        Ok(Arc::unwrap_or_clone(page))
+    }
+
+    /// The page that the filter asks for, of rows that are items already.
+    pub(crate) fn page(self) -> Result<Page<Row>>
+    where
+        Row: Serialize + Clone + Any + Send + Sync,
+    {
+        self.page_with(|rows| Ok(rows.iter().copied().cloned().collect()))
+    }
+
+    /// Every row that the filter admits, in the order that it asks for.
+    pub(crate) fn selected(&self) -> Result<Vec<&Row>> {
+        let filter = &self.scope.filter;
+        let mut rows: Vec<&Row> = self.rows.iter().collect();
+        if let (Some(kind), Some((kinds, is_of_kind))) = (given(&filter.kind), &self.kinds) {
+            one_of("kind", kind, kinds.iter().copied())?;
+            rows.retain(|row| is_of_kind(row, kind));
+        }
+        self.keep_wanted(&mut rows)?;
+        if let Some(sort) = given(&filter.sort) {
+            let field = sort.strip_prefix('-').unwrap_or(sort);
+            let index = one_of("sort", field, self.sort_fields.iter().map(|(field, _)| *field))?;
+            let (key, tests) = (&self.sort_fields[index].1, self.scope.tests()?);
+            sort::by_key(&mut rows, |row| key(row, &tests), sort.starts_with('-'));
+        }
+        Ok(rows)
+    }
+
+    /// Applies `search`, `owner` and `tag`. One and the same test of a row must satisfy all three.
+    fn keep_wanted(&self, rows: &mut Vec<&Row>) -> Result<()> {
+        let Scope { filter, project, .. } = self.scope;
+        let search = given(&filter.search).unwrap_or_default().to_lowercase();
+        let owner = given(&filter.owner).map(|owner| Ownership::of(project).map(|all| (all, owner))).transpose()?;
+        let tag = given(&filter.tag).map(|tag| Tags::of(self.scope).map(|all| (all, tag))).transpose()?;
+        let needs_test = owner.is_some() || tag.is_some();
+        if search.is_empty() && !needs_test {
+            return Ok(());
+        }
+        let tests = self.scope.tests()?;
+        rows.retain(|row| {
+            let text = self.text.as_ref().filter(|_| !search.is_empty()).map(|text| text(row).to_lowercase());
+            let unfound =
+                search.split_whitespace().filter(|word| !text.as_ref().is_some_and(|text| text.contains(word)));
+            let unfound: Vec<&str> = unfound.collect();
+            let Some(any_test) = self.any_test.as_ref().filter(|_| needs_test || !unfound.is_empty()) else {
+                return unfound.is_empty();
+            };
+            any_test(row, &mut |id| {
+                tests.get(id).is_some_and(|test| {
+                    has_words(test, &unfound)
+                        && owner.as_ref().is_none_or(|(ownership, owner)| ownership.owns(owner, test))
+                        && tag.as_ref().is_none_or(|(tags, tag)| tags.has(test, tag))
+                })
+            })
+        });
+        Ok(())
+    }
+}
+
+/// Joined by `::`, so that a name copied from a page or a terminal finds its test.
+fn has_words(test: &Test, words: &[&str]) -> bool {
+    words.is_empty() || {
+        let file = test.file.as_deref().unwrap_or_default();
+        let names = [&test.class, "::", &test.name, " ", &test.variant, " ", file].concat().to_lowercase();
+        words.iter().all(|word| names.contains(word))
+    }
+}
+
+/// The index of a parameter's value among its choices.
+pub(crate) fn one_of<'a>(
+    parameter: &str,
+    value: &str,
+    choices: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    choices.clone().position(|choice| choice == value).ok_or_else(|| {
+        let cure = match choices.collect::<Vec<_>>().as_slice() {
+            [] => "this list takes none".into(),
+            choices => format!("this list takes {}", choices.join(", ")),
+        };
+        Error::parameter(parameter, format!("{value:?} is unknown; {cure}"))
+    })
+}

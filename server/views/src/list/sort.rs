@@ -1,0 +1,60 @@
+//! Orders rows by a number, a time or a text.
+
+use std::cmp::Ordering;
+
+use testledger_model::Time;
+
+pub(crate) enum SortKey {
+    Number(f64),
+    /// In lower case.
+    Text(String),
+    /// Last in either direction.
+    Unknown,
+}
+
+macro_rules! from_numbers {
+    ($($number:ty),*) => {$(
+        impl From<$number> for SortKey {
+            fn from(number: $number) -> Self {
+                Self::Number(number as f64)
+            }
+        }
+    )*};
+}
+from_numbers!(f64, f32, i64, u64, u32, u8, usize);
+
+impl From<Time> for SortKey {
+    fn from(time: Time) -> Self {
+        time.timestamp_micros().into()
+    }
+}
+
+impl From<&str> for SortKey {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_lowercase())
+    }
+}
+
+impl From<String> for SortKey {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for SortKey {
+    fn from(known: Option<T>) -> Self {
+        known.map_or(Self::Unknown, Into::into)
+    }
+}
+
+/// Stable in both directions.
+pub(super) fn by_key<Row>(rows: &mut Vec<&Row>, key: impl Fn(&Row) -> SortKey, descending: bool) {
+    let directed = |order: Ordering| if descending { order.reverse() } else { order };
+    let mut keyed: Vec<_> = rows.iter().map(|&row| (key(row), row)).collect();
+    keyed.sort_by(|(left, _), (right, _)| match (left, right) {
+        (SortKey::Number(left), SortKey::Number(right)) => directed(left.total_cmp(right)),
+        (SortKey::Text(left), SortKey::Text(right)) => directed(left.cmp(right)),
+        _ => matches!(left, SortKey::Unknown).cmp(&matches!(right, SortKey::Unknown)),
+    });
+    *rows = keyed.into_iter().map(|(_, row)| row).collect();
+}

@@ -1,0 +1,144 @@
+//! Loads lanes' histories a few at a time, and keeps what is made of them until the lane's reports change.
+
+use std::any::Any;
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::{Condvar, Mutex};
+use testledger_model::{Attempt, History, Lane};
+
+use crate::cache::{Fingerprint, Key};
+use crate::{Result, Scope};
+
+/// Histories are the largest thing in memory, so only this many are loaded at once, over all requests.
+const HISTORIES_AT_ONCE: usize = 2;
+
+/// Counts the histories in memory.
+#[derive(Default)]
+pub(crate) struct Turns {
+    taken: Mutex<usize>,
+    freed: Condvar,
+}
+
+pub(crate) struct Turn<'a>(&'a Turns);
+
+impl Turns {
+    pub(crate) fn wait(&self) -> Turn<'_> {
+        let mut taken = self.taken.lock();
+        self.freed.wait_while(&mut taken, |taken| *taken == HISTORIES_AT_ONCE);
+        *taken += 1;
+        Turn(self)
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        *self.0.taken.lock() -= 1;
+        self.0.freed.notify_one();
+    }
+}
+
+/// Hashes all that a history of these attempts is made from. A run's reports in other lanes are no part of it.
+struct Sources<'a>(&'a [Attempt]);
+
+impl Hash for Sources<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        for Attempt { run, number, reports } in self.0 {
+            (&run.key, &run.commit, &run.branch, run.time, &run.url, number, reports.len()).hash(hasher);
+            reports.iter().for_each(|report| (report.id, report.uploaded).hash(hasher));
+        }
+    }
+}
+
+impl Scope {
+    /// Keeps a value for as long as `attempts` have the same reports. `name` must hold whatever else it depends on.
+    pub(crate) fn cached_for_lane<T: Any + Send + Sync>(
+        &self,
+        name: impl Hash,
+        lane: &Lane,
+        attempts: &[Attempt],
+        bytes: impl FnOnce(&T) -> usize,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.ledger.0.lanes.get_or_compute(self.lane_key(name, lane, attempts), bytes, compute)
+    }
+
+    /// What [`Self::cached_for_lane`] holds already.
+    pub(crate) fn kept_for_lane<T: Any + Send + Sync>(
+        &self,
+        name: impl Hash,
+        lane: &Lane,
+        attempts: &[Attempt],
+    ) -> Option<Arc<T>> {
+        self.ledger.0.lanes.get(self.lane_key(name, lane, attempts))
+    }
+
+    fn lane_key(&self, name: impl Hash, lane: &Lane, attempts: &[Attempt]) -> Key {
+        let (owner, version) = (Fingerprint::of((self.project.slug(), lane)), Fingerprint::of(Sources(attempts)));
+        Key { owner, version, name: Fingerprint::of(name) }
+    }
+
+    /// Loads every test's history when its turn comes. `reduce` must not load another, or wait for what does.
+    pub(crate) fn with_history<T>(
+        &self,
+        lane: &Lane,
+        attempts: &[Attempt],
+        complete_from: usize,
+        reduce: impl FnOnce(History) -> T,
+    ) -> Result<T> {
+        let _turn = self.ledger.0.history_turns.wait();
+        Ok(reduce(self.project.history(lane, attempts.to_vec(), complete_from)?))
+    }
+}
+
+/// Maps `items` on as many threads as histories may be loaded, keeping their order.
+///
+/// These are plain threads because a pool's worker that waits for polars takes up other work meanwhile, which could
+/// then wait for a cache entry that the same worker is computing.
+pub(crate) fn in_parallel<I: Sync, T: Send + Sync>(
+    items: &[I],
+    map: impl Fn(&I) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mapped: Vec<OnceLock<Result<T>>> = items.iter().map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for index in indexes.take_while(|&index| index < items.len()) {
+            mapped[index].get_or_init(|| map(&items[index]));
+        }
+    };
+    std::thread::scope(|threads| {
+        for _ in 1..HISTORIES_AT_ONCE.min(items.len()) {
+            threads.spawn(work);
+        }
+        work();
+    });
+    mapped.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_more_than_two_turns_are_taken_at_once() {
+        let (turns, inside, most) = (Turns::default(), AtomicUsize::new(0), AtomicUsize::new(0));
+        std::thread::scope(|threads| {
+            for _ in 0..8 {
+                threads.spawn(|| {
+                    let _turn = turns.wait();
+                    most.fetch_max(inside.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
+                    std::thread::sleep(std::time::Duration::from_millis(5));
+                    inside.fetch_sub(1, Ordering::SeqCst);
+                });
+            }
+        });
+        assert!(most.into_inner() <= HISTORIES_AT_ONCE);
+    }
+
+    #[test]
+    fn parallel_work_keeps_its_order() {
+        assert_eq!(in_parallel(&[1, 2, 3, 4, 5], |number| Ok(number * 2)).unwrap(), [2, 4, 6, 8, 10]);
+    }
+}

@@ -1,0 +1,141 @@
+//! Where the time goes: by test, by function or by class.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use testledger_analysis::{Times, quantile};
+use testledger_api::{DurationEntry, Page};
+use testledger_model::{Test, TestId};
+
+use super::recent::Trend;
+use super::tidy_seconds;
+use crate::digests::Reduced;
+use crate::list::one_of;
+use crate::window::given;
+use crate::{Result, Scope};
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Level {
+    Test,
+    Function,
+    Class,
+}
+
+impl Level {
+    fn of(scope: &Scope) -> Result<Self> {
+        let kind = given(&scope.filter.kind).unwrap_or("test");
+        Ok([Self::Test, Self::Function, Self::Class][one_of("kind", kind, ["test", "function", "class"].into_iter())?])
+    }
+
+    fn name(self, test: &Test) -> &str {
+        match self {
+            Self::Test => &test.name,
+            Self::Function => test.function(),
+            Self::Class => "",
+        }
+    }
+}
+
+struct Row {
+    /// Never empty.
+    tests: Vec<TestId>,
+    /// An index into the scope's reduced lanes.
+    slowest_lane: usize,
+    times: Times,
+    share: f64,
+}
+
+/// Slowest first.
+pub fn durations(scope: &Scope) -> Result<Page<DurationEntry>> {
+    let level = Level::of(scope)?;
+    let rows = scope.cached_rows(("durations", level), || rows(scope, level))?;
+    scope
+        .list("durations", rows)
+        .test(|row| row.tests[0])
+        .any_test(|row, wanted| row.tests.iter().copied().any(wanted))
+        .sort("median", |row| row.times.median)
+        .sort("p95", |row| row.times.p95)
+        .sort("share", |row| row.share)
+        .sort("tests", |row| row.tests.len())
+        .page_with(|rows| {
+            let lanes = scope.reduced()?;
+            rows.iter().map(|row| Ok(dress(row, level, &scope.test(row.tests[0])?, &lanes))).collect()
+        })
+}
+
+fn rows(scope: &Scope, level: Level) -> Result<Vec<Row>> {
+    let lanes = scope.reduced()?;
+    let mut tests = HashMap::<TestId, Row>::default();
+    for (lane, reduced) in lanes.iter().enumerate() {
+        for (test, times) in reduced.digest.tests.iter().filter_map(|summary| Some((summary.test, summary.times?))) {
+            let first = || Row { tests: vec![test], slowest_lane: lane, times, share: 0.0 };
+            let row = tests.entry(test).or_insert_with(first);
+            row.share += f64::from(times.total);
+            if (times.median, times.p95) > (row.times.median, row.times.p95) {
+                (row.slowest_lane, row.times) = (lane, times);
+            }
+        }
+    }
+    let mut rows: Vec<_> = tests.into_values().collect();
+    // In a fixed order, so that sums of floats do not depend on a hash.
+    rows.sort_unstable_by_key(|row| row.tests[0]);
+    let all_seconds: f64 = rows.iter().map(|row| row.share).sum();
+    rows.iter_mut().filter(|_| all_seconds > 0.0).for_each(|row| row.share /= all_seconds);
+    if level != Level::Test {
+        rows = grouped(scope, level, &rows, &lanes)?;
+    }
+    rows.sort_unstable_by(|one, other| {
+        other.times.median.total_cmp(&one.times.median).then(one.tests.cmp(&other.tests))
+    });
+    Ok(rows)
+}
+
+/// A group's times are those of its sum in each run, which stays right when its parameters' names change.
+fn grouped(scope: &Scope, level: Level, rows: &[Row], lanes: &[Arc<Reduced>]) -> Result<Vec<Row>> {
+    let names = scope.tests()?;
+    let mut groups = HashMap::<(&str, &str), (Vec<TestId>, f64)>::default();
+    for (test, row) in rows.iter().filter_map(|row| Some((names.get(row.tests[0])?, row))) {
+        let (tests, share) = groups.entry((&test.class, level.name(test))).or_default();
+        tests.push(test.id);
+        *share += row.share;
+    }
+    let row = |(tests, share): (Vec<TestId>, f64)| {
+        let times = lanes.iter().enumerate().filter_map(|(index, lane)| Some((index, times_of(trend(lane, &tests))?)));
+        let (slowest_lane, times) = times.rev().max_by(|one, other| one.1.median.total_cmp(&other.1.median))?;
+        Some(Row { tests, slowest_lane, times, share })
+    };
+    Ok(groups.into_values().filter_map(row).collect())
+}
+
+fn trend(lane: &Reduced, tests: &[TestId]) -> Vec<f32> {
+    let mut trend = Trend::default();
+    tests.iter().for_each(|&test| lane.recent.add_to(&mut trend, test));
+    trend.into_iter().flatten().collect()
+}
+
+fn times_of(mut seconds: Vec<f32>) -> Option<Times> {
+    let (total, results) = (seconds.iter().sum(), seconds.len() as u32);
+    Some(Times { median: quantile(&mut seconds, 0.5)?, p95: quantile(&mut seconds, 0.95)?, total, results })
+}
+
+fn dress(row: &Row, level: Level, first: &Test, lanes: &[Arc<Reduced>]) -> DurationEntry {
+    let tidy = |seconds: f32| tidy_seconds(seconds.into());
+    let times_it = |lane: &&Arc<Reduced>| {
+        row.tests.iter().any(|&test| lane.digest.test(test).is_some_and(|it| it.times.is_some()))
+    };
+    let (slowest, only) = (&lanes[row.slowest_lane], (level == Level::Test).then_some(first));
+    DurationEntry {
+        id: only.map(|test| test.id),
+        class: first.class.clone(),
+        name: level.name(first).into(),
+        variant: only.map(|test| test.variant.clone()).unwrap_or_default(),
+        median: tidy(row.times.median),
+        p95: tidy(row.times.p95),
+        lane: slowest.digest.lane.clone(),
+        lanes: lanes.iter().filter(times_it).map(|lane| lane.digest.lane.clone()).collect(),
+        tests: row.tests.len(),
+        results: row.times.results.into(),
+        share: row.share,
+        trend: trend(slowest, &row.tests).into_iter().map(tidy).collect(),
+    }
+}

@@ -1,0 +1,28 @@
+//! What was recorded, before any judging: runs, results, durations, tests and uploads.
+
+mod details;
+mod durations;
+mod lane_results;
+mod project;
+mod recent;
+mod run_results;
+mod runs;
+mod search;
+mod test;
+mod totals;
+mod tree;
+mod uploads;
+
+pub use details::{original, result};
+pub(crate) use details::{phase_seconds, read_again};
+pub use durations::durations;
+pub(crate) use lane_results::{LaneResults, tidy_seconds};
+pub use project::{facts, overview};
+pub(crate) use recent::RecentSeconds;
+pub use run_results::results;
+pub use runs::{run, runs};
+pub use search::tests;
+pub use test::test;
+pub(crate) use totals::Totals;
+pub use tree::tree;
+pub use uploads::uploads;

@@ -1,0 +1,95 @@
+//! One run's results over its lanes, as a flat list.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use testledger_api::{LaneResult, Page, ResultEntry, RunQuery};
+use testledger_model::{Run, Test, TestId, TestResult};
+
+use super::LaneResults;
+use crate::list::List;
+use crate::per_lane::in_parallel;
+use crate::{Result, Scope};
+
+const KINDS: [&str; 7] = ["passed", "failed", "errored", "skipped", "xfailed", "failures", "findings"];
+
+/// Points into [`RunResults`], so that a million results are listed in eight megabytes.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    lane: u32,
+    index: u32,
+}
+
+pub(super) struct RunResults<'a> {
+    run: Arc<Run>,
+    query: &'a RunQuery,
+    lanes: Vec<Arc<LaneResults>>,
+}
+
+/// Failures first, then in the order of their lanes and reports.
+pub fn results(scope: &Scope, query: &RunQuery) -> Result<Page<ResultEntry>> {
+    let results = RunResults::load(scope, query)?;
+    let entry = |row: &&Row| Ok(ResultEntry { test: scope.test(results.get(row).0)?, result: results.dress(row) });
+    results
+        .list(scope)?
+        .sort("outcome", |row| results.get(row).1.outcome as u8)
+        .sort("seconds", |row| results.get(row).1.seconds())
+        .sort("lane", |row| row.lane)
+        .page_with(|rows| rows.iter().map(entry).collect())
+}
+
+impl<'a> RunResults<'a> {
+    pub(super) fn load(scope: &Scope, query: &'a RunQuery) -> Result<Self> {
+        let run = scope.chosen_run(query)?;
+        let lanes = in_parallel(&scope.lanes, |lane| scope.lane_results(lane, &run, query.attempt))?;
+        Ok(Self { run, query, lanes: lanes.into_iter().flatten().collect() })
+    }
+
+    pub(super) fn name(&self) -> impl std::hash::Hash {
+        let RunQuery { attempt, suite, class, function, .. } = self.query;
+        ("results", &self.run.key, attempt, suite, class, function)
+    }
+
+    pub(super) fn get(&self, row: &Row) -> &(TestId, TestResult) {
+        &self.lanes[row.lane as usize].results[row.index as usize]
+    }
+
+    pub(super) fn dress(&self, row: &Row) -> LaneResult {
+        let (test, result) = self.get(row);
+        self.lanes[row.lane as usize].dress(*test, result)
+    }
+
+    pub(super) fn list<'s>(&'s self, scope: &'s Scope) -> Result<List<'s, Row>> {
+        let rows = scope.cached_weighing(self.name(), |rows: &Vec<Row>| size_of_val(&rows[..]), || self.rows(scope))?;
+        let message = |row: &Row| self.lanes[row.lane as usize].message(&self.get(row).1).unwrap_or_default().into();
+        let list = scope.list(self.name(), rows).test(|row| self.get(row).0).text(message);
+        Ok(list.kinds(&KINDS, |row, kind| {
+            let (test, result) = self.get(row);
+            match kind {
+                "failures" => result.outcome.is_failure(),
+                "findings" => self.lanes[row.lane as usize].findings(*test, result) > 0,
+                outcome => result.outcome.as_str() == outcome,
+            }
+        }))
+    }
+
+    fn rows(&self, scope: &Scope) -> Result<Vec<Row>> {
+        let lanes = (0..).zip(&self.lanes);
+        let mut rows: Vec<_> = lanes
+            .flat_map(|(lane, of_lane)| (0..of_lane.results.len() as u32).map(move |index| Row { lane, index }))
+            .collect();
+        let RunQuery { suite, class, function, .. } = self.query;
+        if [suite, class, function].into_iter().any(Option::is_some) {
+            let is = |wanted: &Option<String>, own: &str| wanted.as_ref().is_none_or(|wanted| wanted == own);
+            let is_under =
+                |test: &Test| is(suite, &test.suite) && is(class, &test.class) && is(function, test.function());
+            let tests = scope.tests()?;
+            rows.retain(|row| tests.get(self.get(row).0).is_some_and(is_under));
+        }
+        rows.sort_by_cached_key(|row| {
+            let result = self.get(row).1;
+            (Reverse(result.outcome.is_failure()), row.lane, result.report, result.position)
+        });
+        Ok(rows)
+    }
+}

@@ -1,0 +1,166 @@
+//! One test's history: a grid of lanes by runs, its messages and its numeric properties.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use testledger_analysis::quantile;
+use testledger_api::{MetricPoint, RunRef, TestCell, TestDetail, TestLane, TestMessage, TestMetric};
+use testledger_model::{Attempt, History, Lane, Outcome, Run, TestId, TestResult};
+use testledger_store::Row;
+
+use super::lane_results::findings_by_test;
+use super::tidy_seconds;
+use crate::lanes::Tags;
+use crate::per_lane::in_parallel;
+use crate::review::Ownership;
+use crate::verdicts::Joins;
+use crate::{Result, Scope};
+use testledger_formats::secrets::is_secret;
+
+/// Charged for each attempt of a kept [`LaneRecord`].
+const ATTEMPT_BYTES: usize = 512;
+
+/// The test in one lane, over the window.
+struct LaneRecord {
+    history: History,
+    /// Those with numeric properties.
+    rows: Vec<Row>,
+}
+
+impl LaneRecord {
+    fn results(&self) -> impl Iterator<Item = &TestResult> {
+        self.history.series.iter().flat_map(|series| &series.results)
+    }
+}
+
+/// The grid's columns, oldest first.
+struct Columns<'a>(Vec<&'a Run>);
+
+impl Columns<'_> {
+    fn of(&self, attempt: &Attempt) -> usize {
+        self.0.partition_point(|run| run.order() < attempt.run.order())
+    }
+}
+
+pub fn test(scope: &Scope, id: TestId) -> Result<TestDetail> {
+    let test = scope.test(id)?;
+    let detail = scope.cached(("test", id), || {
+        let joins = Joins::of(&scope.project)?;
+        let mut records = in_parallel(&scope.lanes, |lane| record(scope, lane, id, &joins))?;
+        records.retain(|record| record.results().next().is_some());
+
+        let attempts = records.iter().flat_map(|record| &record.history.attempts);
+        let runs: BTreeMap<_, _> = attempts.map(|attempt| (attempt.run.order(), attempt.run.as_ref())).collect();
+        let columns = Columns(runs.into_values().collect());
+        let messages = messages(&records, &columns);
+        Ok(TestDetail {
+            owners: Ownership::of(&scope.project)?.of_test(&test).to_vec(),
+            tags: Tags::of(scope)?.of_test(&test).into_iter().map(Into::into).collect(),
+            runs: columns.0.iter().map(|&run| run.into()).collect(),
+            lanes: records.iter().map(|record| grid_row(record, id, &columns, &messages)).collect(),
+            metrics: records.iter().flat_map(|record| metrics(record, &columns)).collect(),
+            messages,
+            test,
+        })
+    })?;
+    Ok(Arc::unwrap_or_clone(detail))
+}
+
+fn record(scope: &Scope, lane: &Lane, test: TestId, joins: &Joins) -> Result<Arc<LaneRecord>> {
+    let attempts = scope.window_attempts(lane);
+    let bytes = |_: &LaneRecord| attempts.len() * ATTEMPT_BYTES;
+    scope.cached_for_lane(("test", test, joins.fingerprint()), lane, &attempts, bytes, || {
+        let ids = [joins.former_ids(test), vec![test]].concat();
+        let mut history = scope.project.history_of(lane, attempts.clone(), &ids)?;
+        joins.apply(&mut history);
+        let reports: Vec<_> = attempts.iter().flat_map(|attempt| &attempt.reports).cloned().collect();
+        let mut rows = if history.series.is_empty() { Vec::new() } else { scope.project.rows(&reports, Some(&ids))? };
+        rows.retain(|row| !row.metrics.is_empty());
+        Ok(LaneRecord { history, rows })
+    })
+}
+
+/// What tells messages apart.
+fn said<'a>(history: &'a History, result: &TestResult) -> Option<(Outcome, &'a str)> {
+    let message = history.texts.message(result.text);
+    // A pass carries the message of its last failed try.
+    let outcome =
+        if result.outcome == Outcome::Passed && result.retries > 0 { Outcome::Failed } else { result.outcome };
+    (!message.is_empty()).then_some((outcome, message))
+}
+
+fn messages(records: &[Arc<LaneRecord>], columns: &Columns) -> Vec<TestMessage> {
+    let mut sayings: Vec<_> =
+        records.iter().flat_map(|record| record.results().map(|result| (&record.history, result))).collect();
+    sayings.sort_by_key(|(history, result)| columns.of(history.attempt_of(result)));
+    let mut messages = BTreeMap::<_, TestMessage>::new();
+    for (history, result) in sayings {
+        let Some((outcome, message)) = said(history, result) else { continue };
+        let run = RunRef::from(history.attempt_of(result).run.as_ref());
+        let known = messages.entry((outcome, message)).or_insert_with(|| TestMessage {
+            outcome,
+            message: message.into(),
+            location: None,
+            results: 0,
+            lanes: Vec::new(),
+            first: run.clone(),
+            last: run.clone(),
+        });
+        (known.last, known.location) = (run, history.texts.location(result.text).map(Into::into));
+        known.results += 1;
+        if let Err(index) = known.lanes.binary_search(&history.lane) {
+            known.lanes.insert(index, history.lane.clone());
+        }
+    }
+    let mut messages: Vec<_> = messages.into_values().collect();
+    messages.sort_by_key(|message| std::cmp::Reverse(message.last.time));
+    messages
+}
+
+fn grid_row(record: &LaneRecord, test: TestId, columns: &Columns, messages: &[TestMessage]) -> TestLane {
+    let history = &record.history;
+    let indexes: HashMap<_, _> =
+        messages.iter().zip(0..).map(|(it, index)| ((it.outcome, it.message.as_str()), index)).collect();
+    let cell = |result: &TestResult| TestCell {
+        run: columns.of(history.attempt_of(result)),
+        attempt: history.attempt_of(result).number,
+        outcome: result.outcome,
+        seconds: result.seconds().map(tidy_seconds),
+        retries: result.retries,
+        message: said(history, result).and_then(|said| indexes.get(&said).copied()),
+        findings: findings_by_test(history.attempt_of(result)).get(&test).copied().unwrap_or_default(),
+    };
+    let timed = record.results().filter(|result| result.outcome.is_executed() && result.seconds().is_some());
+    let mut seconds: Vec<_> = timed.map(|result| result.raw_seconds).collect();
+    let mut tidy_quantile = |share| quantile(&mut seconds, share).map(|seconds| tidy_seconds(seconds.into()));
+    TestLane {
+        lane: history.lane.clone(),
+        counts: record.results().map(|result| result.outcome).collect(),
+        median: tidy_quantile(0.5),
+        p95: tidy_quantile(0.95),
+        results: record.results().map(cell).collect(),
+    }
+}
+
+fn metrics(LaneRecord { history, rows }: &LaneRecord, columns: &Columns) -> Vec<TestMetric> {
+    let attempts = history.attempts.iter();
+    let column_of: HashMap<_, _> =
+        attempts.flat_map(|attempt| attempt.reports.iter().map(|report| (report.id, columns.of(attempt)))).collect();
+    let mut values = BTreeMap::<&str, BTreeMap<usize, Vec<f64>>>::new();
+    for row in rows {
+        for (name, value) in row.metrics.iter().filter(|(name, value)| !is_secret(name, &value.to_string())) {
+            values.entry(name).or_default().entry(column_of[&row.report]).or_default().push(*value);
+        }
+    }
+    let point = |(run, values): (usize, Vec<f64>)| MetricPoint {
+        run,
+        value: values.iter().map(|value| value / values.len() as f64).sum(),
+    };
+    let metric = |(name, runs): (&str, BTreeMap<_, _>)| TestMetric {
+        name: name.into(),
+        lane: history.lane.clone(),
+        points: runs.into_iter().map(point).collect(),
+    };
+    values.into_iter().map(metric).collect()
+}

@@ -1,0 +1,98 @@
+//! One level of a run's tree of suites, classes, functions and parameters.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use testledger_api::{Filter, Page, RunQuery, TreeLevel, TreeNode};
+use testledger_model::{Counts, Test, TestId};
+use testledger_store::Tests;
+
+use super::run_results::{Row, RunResults};
+use super::tidy_seconds;
+use crate::{Result, Scope};
+
+struct Node {
+    level: TreeLevel,
+    label: String,
+    counts: Counts,
+    seconds: f64,
+    rows: Vec<Row>,
+}
+
+/// The children of the node that the query names, counting only the results that the filter admits. Those with
+/// failures come first.
+pub fn tree(scope: &Scope, query: &RunQuery) -> Result<Page<TreeNode>> {
+    let results = RunResults::load(scope, query)?;
+    let Filter { search, owner, tag, kind, .. } = &scope.filter;
+    let name = ("tree", results.name(), search, owner, tag, kind);
+    let bytes = |nodes: &Vec<Node>| {
+        nodes.iter().map(|node| size_of::<Node>() + node.label.len() + size_of_val(&node.rows[..])).sum()
+    };
+    let nodes = scope.cached_weighing(&name, bytes, || {
+        let unsorted = scope.with_filter(&Filter { sort: None, ..scope.filter.clone() })?;
+        Ok(nodes(&*scope.tests()?, query, &results, &results.list(&unsorted)?.selected()?))
+    })?;
+
+    // The results are narrowed already, and the nodes are only sorted and paged.
+    let mut of_nodes = scope.clone();
+    of_nodes.filter = Filter { search: None, owner: None, tag: None, kind: None, ..scope.filter.clone() };
+    of_nodes
+        .list(&name, nodes)
+        .sort("label", |node| node.label.clone())
+        .sort("failed", |node| node.counts.failures())
+        .sort("skipped", |node| node.counts.skipped)
+        .sort("seconds", |node| node.seconds)
+        .page_with(|nodes| Ok(nodes.iter().map(|node| dress(&results, node)).collect()))
+}
+
+fn nodes(tests: &Tests, query: &RunQuery, results: &RunResults, rows: &[&Row]) -> Vec<Node> {
+    let mut nodes = HashMap::<(&str, Option<TestId>), Node>::default();
+    for &row in rows {
+        let (id, result) = results.get(row);
+        let Some(test) = tests.get(*id) else { continue };
+        let (level, label) = place(query, test);
+        let node = nodes.entry((label, (level == TreeLevel::Test).then_some(*id))).or_insert_with(|| Node {
+            level,
+            label: match (level, test.variant.as_str()) {
+                (TreeLevel::Test, variant) if !variant.is_empty() => format!("{label} ({variant})"),
+                _ => label.into(),
+            },
+            counts: Counts::default(),
+            seconds: 0.0,
+            rows: Vec::new(),
+        });
+        node.counts.add(result.outcome);
+        node.seconds += result.seconds().unwrap_or_default();
+        node.rows.push(*row);
+    }
+    let mut nodes: Vec<_> = nodes.into_iter().collect();
+    nodes.sort_unstable_by_key(|(key, node)| (Reverse(node.counts.failures() > 0), *key));
+    nodes.into_iter().map(|(_, node)| node).collect()
+}
+
+/// The child of the query's node that holds a test.
+fn place<'a>(query: &RunQuery, test: &'a Test) -> (TreeLevel, &'a str) {
+    match (query, test.parameters()) {
+        (RunQuery { function: Some(_), .. }, parameters) => (TreeLevel::Test, parameters.unwrap_or(&test.name)),
+        (RunQuery { class: Some(_), .. }, Some(_)) => (TreeLevel::Function, test.function()),
+        (RunQuery { class: Some(_), .. }, None) => (TreeLevel::Test, &test.name),
+        (RunQuery { suite: Some(_), .. }, _) => (TreeLevel::Class, &test.class),
+        _ => (TreeLevel::Suite, &test.suite),
+    }
+}
+
+fn dress(results: &RunResults, node: &Node) -> TreeNode {
+    let mut tests: Vec<_> = node.rows.iter().map(|row| results.get(row).0).collect();
+    tests.sort_unstable();
+    tests.dedup();
+    let leaf_rows = if node.level == TreeLevel::Test { &node.rows[..] } else { &[] };
+    TreeNode {
+        level: node.level,
+        label: node.label.clone(),
+        tests: tests.len(),
+        counts: node.counts,
+        seconds: tidy_seconds(node.seconds),
+        test: leaf_rows.first().map(|row| results.get(row).0),
+        results: leaf_rows.iter().map(|row| results.dress(row)).collect(),
+    }
+}

@@ -1,0 +1,196 @@
+//! One project as it stood at one moment, narrowed by a filter to a window, a branch and some lanes.
+
+use std::any::Any;
+use std::hash::Hash;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde::Serialize;
+use testledger_api::Filter;
+use testledger_model::{Attempt, Lane, Run, Test, TestId, Time};
+use testledger_store::{Project, Snapshot, Tests};
+
+use crate::cache::{Fingerprint, Key, json_bytes};
+use crate::list::Paging;
+use crate::window::{given, inferred_default_branch};
+use crate::{Error, Ledger, Result, Window};
+
+/// Charged for the strings and vectors behind each row of a cached list.
+const ROW_HEAP_BYTES: usize = 160;
+
+/// Everything read through one scope is of one moment, whatever is uploaded meanwhile.
+#[derive(Clone)]
+pub struct Scope {
+    pub(crate) ledger: Ledger,
+    pub(crate) project: Arc<Project>,
+    pub(crate) snapshot: Arc<Snapshot>,
+    pub(crate) filter: Filter,
+    pub(crate) window: Window,
+    pub(crate) default_branch: Option<String>,
+    /// The filter's, else the default branch.
+    pub(crate) branch: Option<String>,
+    /// The lanes that the filter admits, of all that ever reported, in order.
+    pub(crate) lanes: Vec<Lane>,
+    pub(crate) paging: Paging,
+    labels: Lane,
+    only_lane: Option<Lane>,
+    version: Fingerprint,
+}
+
+impl Scope {
+    pub(crate) fn new(ledger: Ledger, project: Arc<Project>, filter: &Filter) -> Result<Self> {
+        // Read before any document, so that nothing older is ever kept under this revision.
+        let documents_revision = project.documents().revision();
+        let snapshot = project.snapshot();
+        let version = Fingerprint::of((snapshot.revision(), documents_revision));
+        ledger.note_version(Fingerprint::of(project.slug()), version);
+        Self::narrow(ledger, project, snapshot, version, filter)
+    }
+
+    /// The same moment of the same project, under another filter.
+    pub fn with_filter(&self, filter: &Filter) -> Result<Self> {
+        let Self { ledger, project, snapshot, version, .. } = self.clone();
+        Self::narrow(ledger, project, snapshot, version, filter)
+    }
+
+    fn narrow(
+        ledger: Ledger,
+        project: Arc<Project>,
+        snapshot: Arc<Snapshot>,
+        version: Fingerprint,
+        filter: &Filter,
+    ) -> Result<Self> {
+        let paging = Paging::resolve(filter)?;
+        let latest = paging.until.or_else(|| snapshot.runs().last().map(|run| run.time));
+        let window = Window::resolve(filter, latest.unwrap_or_else(now))?;
+        let labels = Lane::from_labels(&filter.label).map_err(|error| Error::parameter("label", error))?;
+        let only_lane = given(&filter.lane).map(str::parse).transpose();
+        let only_lane = only_lane.map_err(|error| Error::parameter("lane", error))?;
+
+        let key = Key { owner: Fingerprint::of(project.slug()), version, name: Fingerprint::of("default branch") };
+        let default_branch = ledger.0.answers.get_or_compute(key, json_bytes, || {
+            let set = crate::settings(&project)?.default_branch;
+            Ok(set.or_else(|| inferred_default_branch(snapshot.runs().iter().map(AsRef::as_ref))))
+        })?;
+        let default_branch = Option::clone(&default_branch);
+        let branch = given(&filter.branch).map(Into::into).or_else(|| default_branch.clone());
+
+        let (filter, lanes) = (filter.clone(), Vec::new());
+        let mut scope = Self {
+            ledger,
+            project,
+            snapshot,
+            filter,
+            window,
+            default_branch,
+            branch,
+            lanes,
+            paging,
+            labels,
+            only_lane,
+            version,
+        };
+        scope.lanes = scope.snapshot.lanes().iter().filter(|lane| scope.admits(lane)).cloned().collect();
+        Ok(scope)
+    }
+
+    /// Lists then answer with all their items on one page.
+    #[must_use]
+    pub fn unpaged(&self) -> Self {
+        Self { paging: Paging::EVERYTHING, ..self.clone() }
+    }
+
+    pub fn project(&self) -> &Arc<Project> {
+        &self.project
+    }
+
+    pub fn window(&self) -> Window {
+        self.window
+    }
+
+    pub(crate) fn admits(&self, lane: &Lane) -> bool {
+        lane.carries(&self.labels) && self.only_lane.as_ref().is_none_or(|only| only == lane)
+    }
+
+    /// A run without a branch counts as on the default branch.
+    pub(crate) fn is_on_branch(&self, run: &Run) -> bool {
+        run.branch.as_ref().or(self.default_branch.as_ref()) == self.branch.as_ref()
+    }
+
+    /// The runs of the window on every branch, oldest first.
+    pub(crate) fn runs_of_any_branch(&self) -> &[Arc<Run>] {
+        let runs = self.snapshot.runs();
+        let runs = &runs[..runs.partition_point(|run| run.time <= self.window.until)];
+        &runs[runs.partition_point(|run| run.time < self.window.since)..]
+    }
+
+    /// The runs of the window on the branch, oldest first.
+    pub(crate) fn runs(&self) -> impl DoubleEndedIterator<Item = &Arc<Run>> {
+        self.runs_of_any_branch().iter().filter(|run| self.is_on_branch(run))
+    }
+
+    /// A lane's attempts on the branch, from the start of history to the window's end.
+    pub(crate) fn attempts(&self, lane: &Lane) -> Vec<Attempt> {
+        self.snapshot.attempts(lane, |run| run.time <= self.window.until && self.is_on_branch(run))
+    }
+
+    /// A lane's attempts on the branch, in the window.
+    pub(crate) fn window_attempts(&self, lane: &Lane) -> Vec<Attempt> {
+        self.snapshot.attempts(lane, |run| self.window.holds(run.time) && self.is_on_branch(run))
+    }
+
+    /// The index of the first of [`Self::attempts`] that is in the window.
+    pub(crate) fn window_start(&self, attempts: &[Attempt]) -> usize {
+        attempts.partition_point(|attempt| attempt.run.time < self.window.since)
+    }
+
+    /// A run on any branch and at any time.
+    pub(crate) fn run(&self, key: &str) -> Result<Arc<Run>> {
+        let missing = || Error::NotFound(format!("there is no run {key:?} in this project: see the list of runs"));
+        self.snapshot.run(key).cloned().ok_or_else(missing)
+    }
+
+    pub(crate) fn tests(&self) -> Result<Arc<Tests>> {
+        Ok(self.project.tests()?)
+    }
+
+    pub(crate) fn test(&self, id: TestId) -> Result<Test> {
+        let missing = || Error::NotFound(format!("there is no test {id} in this project: search the list of tests"));
+        self.tests()?.get(id).cloned().ok_or_else(missing)
+    }
+
+    /// Keeps an answer until the project or a document of it changes. The window, branch and lanes are part of the
+    /// key; `name` must hold whatever else the answer depends on.
+    pub(crate) fn cached<T: Serialize + Any + Send + Sync>(
+        &self,
+        name: impl Hash,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.cached_weighing(name, json_bytes, compute)
+    }
+
+    /// As [`Self::cached`], for the rows of a list.
+    pub(crate) fn cached_rows<T: Any + Send + Sync>(
+        &self,
+        name: impl Hash,
+        compute: impl FnOnce() -> Result<Vec<T>>,
+    ) -> Result<Arc<Vec<T>>> {
+        self.cached_weighing(name, |rows: &Vec<T>| rows.len() * (size_of::<T>() + ROW_HEAP_BYTES), compute)
+    }
+
+    /// As [`Self::cached`], for a value that tells its own size in bytes.
+    pub(crate) fn cached_weighing<T: Any + Send + Sync>(
+        &self,
+        name: impl Hash,
+        bytes: impl FnOnce(&T) -> usize,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let name = Fingerprint::of((name, self.window, given(&self.filter.branch), &self.labels, &self.only_lane));
+        let key = Key { owner: Fingerprint::of(self.project.slug()), version: self.version, name };
+        self.ledger.0.answers.get_or_compute(key, bytes, compute)
+    }
+}
+
+pub(crate) fn now() -> Time {
+    SystemTime::now().into()
+}

@@ -1,0 +1,42 @@
+//! The list of projects, and each one's settings.
+
+use serde::{Deserialize, Serialize};
+use testledger_api::{ProjectEntry, ProjectSettings};
+use testledger_store::{Document, Project};
+
+use crate::{Error, Ledger, Result};
+
+#[derive(Default, Clone, Serialize, Deserialize)]
+struct StoredSettings(ProjectSettings);
+
+impl Document for StoredSettings {
+    const NAME: &'static str = "settings";
+}
+
+pub fn settings(project: &Project) -> Result<ProjectSettings> {
+    Ok(project.documents().get::<StoredSettings>()?.0.clone())
+}
+
+pub fn save_settings(project: &Project, settings: ProjectSettings) -> Result<()> {
+    if settings.retention_days == Some(0) {
+        return Err(Error::Invalid("`retention_days` of 0 would delete every run: give 1 or more, or null".into()));
+    }
+    if settings.default_branch.as_deref().is_some_and(|branch| branch.is_empty() || branch.trim() != branch) {
+        return Err(Error::Invalid("`default_branch` is blank or has spaces around it: give a name, or null".into()));
+    }
+    Ok(project.documents().update(|stored: &mut StoredSettings| stored.0 = settings)?)
+}
+
+pub fn projects(ledger: &Ledger) -> Result<Vec<ProjectEntry>> {
+    let entry = |project: &Project| {
+        let snapshot = project.snapshot();
+        Ok(ProjectEntry {
+            project: project.slug().clone(),
+            runs: snapshot.runs().len(),
+            lanes: snapshot.lanes().len(),
+            latest: snapshot.runs().last().map(|run| run.as_ref().into()),
+            public: settings(project)?.public,
+        })
+    };
+    ledger.store().projects().iter().map(|project| entry(project)).collect()
+}
