@@ -1,0 +1,79 @@
+//! Comparing lanes and runs, and the matrix.
+
+use serde_json::json;
+
+use super::send;
+use crate::results::{all, field, fields};
+use crate::support::{Server, Suite};
+
+pub(super) fn three_lanes() -> Server {
+    let server = Server::start();
+    let same = || Suite::new().pass("same", 1.0).skip("nowhere", "disabled");
+    let nvlink = || same().fail("fails", "peer access").skip("skipped", "needs InfiniBand").pass("slow", 9.0);
+    send(&server, nvlink(), 0, "label=transport=nvlink");
+    send(&server, nvlink().fail("absent", "invalid read"), 0, "label=transport=nvlink,sanitizer=memcheck");
+    let tcp = same().pass("fails", 1.0).pass("skipped", 1.0).pass("slow", 1.0).pass("absent", 1.0);
+    send(&server, tcp, 1, "label=transport=tcp");
+    server
+}
+
+#[test]
+fn two_lanes_show_only_their_differences_each_in_its_latest_run() {
+    let server = three_lanes();
+    let query = "here_lane=transport=nvlink&there_lane=transport=tcp";
+    assert_eq!(
+        fields(&server.items("p", "differences", query), &["name", "kind", "reason"]),
+        json!([
+            ["fails", "fails_here", "peer access"],
+            ["absent", "not_executed_here", null],
+            ["skipped", "not_executed_here", "needs InfiniBand"],
+            ["slow", "slower_here", null]
+        ])
+    );
+    let summary = server.get(&format!("projects/p/comparison?{query}&kind=slower_here")).ok();
+    assert_eq!(
+        (&summary["tests"], &summary["here"][0]["run"], &summary["there"][0]["run"]),
+        (&json!(6), &json!("0"), &json!("1"))
+    );
+    assert_eq!(field(all(&summary["groups"]), "reason"), json!([null, null, "needs InfiniBand", null]));
+}
+
+#[test]
+fn labels_gather_lanes_and_a_lane_on_both_sides_belongs_to_the_narrower() {
+    let server = three_lanes();
+    let failing = server.items("p", "differences", "here=transport=nvlink&there=transport=tcp&kind=fails_here");
+    assert_eq!(field(&failing, "name"), json!(["absent", "fails"]));
+    assert_eq!(failing[0]["here"]["lane"], "sanitizer=memcheck,transport=nvlink");
+
+    let summary = server.get("projects/p/comparison?here=sanitizer=memcheck&there=transport=nvlink").ok();
+    assert_eq!(field(all(&summary["there"]), "lane"), json!(["transport=nvlink"]));
+    assert!(server.get("projects/p/differences?here=transport=ib").refused(404).contains("transport=ib"));
+    assert!(server.get("projects/p/differences?there=nvlink").refused(400).contains("`there`"));
+}
+
+#[test]
+fn two_runs_are_compared_lane_by_lane_and_by_default_with_the_run_before() {
+    let server = Server::start();
+    for (run, linux_fails) in [(0, true), (1, false), (2, true)] {
+        let linux = if linux_fails { Suite::new().fail("t", "boom") } else { Suite::new().pass("t", 1.0) };
+        send(&server, linux, run, "label=os=linux");
+        send(&server, Suite::new().fail("t", "always"), run, "label=os=mac");
+    }
+    let differences = |query| fields(&server.items("p", "differences", query), &["kind", "reason"]);
+    assert_eq!(differences(""), json!([["fails_here", "boom"]]));
+    assert_eq!(differences("here_run=1"), json!([["fails_there", "boom"]]));
+    assert_eq!(differences("here_run=2&there_run=0"), json!([]));
+}
+
+#[test]
+fn the_matrix_has_a_cell_for_each_lane_that_lists_a_test() {
+    let server = three_lanes();
+    let rows = server.items("p", "matrix", "kind=differing");
+    assert_eq!(field(&rows, "name"), json!(["absent", "fails", "skipped"]));
+    assert_eq!(
+        fields(all(&rows[0]["cells"]), &["lane", "run", "outcome"]),
+        json!([["sanitizer=memcheck,transport=nvlink", "0", "failed"], ["transport=tcp", "1", "passed"]])
+    );
+    assert_eq!(server.items("p", "matrix", "").len(), 6);
+    assert_eq!(server.items("p", "matrix", "run=1&kind=failing").len(), 0);
+}
