@@ -1,0 +1,75 @@
+//! Where a project's review and alerts are posted, and what is posted.
+
+use chrono::{DateTime, Utc, Weekday};
+use testledger_model::ProjectSlug;
+
+use crate::{Review, ReviewLine};
+
+wire! {
+    #[derive(Default)]
+    pub struct Webhooks {
+        pub webhooks: Vec<Webhook>,
+    }
+
+    pub struct Webhook {
+        /// An http or https address. It is a secret, which only admins read.
+        pub url: String,
+        #[serde(default)]
+        pub format: WebhookFormat,
+        /// When to post the review of the last whole week. Absent, it is not posted.
+        pub review: Option<ReviewSchedule>,
+        /// Whether to post each new breakage, new finding and silent lane.
+        #[serde(default)]
+        pub alerts: bool,
+        /// Only what belongs to this owner.
+        pub owner: Option<String>,
+    }
+
+    #[derive(Copy, Default, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum WebhookFormat {
+        /// A [`Notification`].
+        #[default]
+        Json,
+        Slack,
+    }
+
+    #[derive(Copy, Eq)]
+    pub struct ReviewSchedule {
+        #[cfg_attr(feature = "openapi", schema(value_type = String, example = "Mon"))]
+        pub weekday: Weekday,
+        /// 0 to 23, in UTC.
+        pub hour: u32,
+    }
+
+    /// One message to one webhook.
+    pub struct Delivery {
+        pub id: String,
+        /// The webhook's host, without the secret part of its address.
+        pub host: String,
+        pub title: String,
+        pub created: DateTime<Utc>,
+        pub tries: u32,
+        pub state: DeliveryState,
+        /// Why the latest try failed.
+        pub error: Option<String>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum DeliveryState {
+        Pending,
+        Sent,
+        /// Every try failed.
+        Abandoned,
+    }
+
+    /// The body that a JSON webhook receives: a review, or alerts.
+    pub struct Notification {
+        /// The same on every try, and in the `Idempotency-Key` header.
+        pub id: String,
+        pub project: ProjectSlug,
+        pub review: Option<Review>,
+        pub alerts: Vec<ReviewLine>,
+    }
+}

@@ -1,0 +1,116 @@
+//! Where the project's state is told outside the dashboard: webhooks, and a README's badge.
+
+use chrono::Weekday;
+use testledger_api::{Delivery, DeliveryState, ReviewSchedule, Webhook, WebhookFormat, Webhooks};
+
+use crate::pages::{Control, Page, Section};
+use crate::shell::if_admin;
+use crate::ui::*;
+
+pub const PAGE: Page = Page {
+    path: "sharing",
+    title: "Webhooks and badge",
+    about: "Post the review and alerts to a chat, and show the latest results in a README.",
+    section: Some(Section::Manage),
+    filters: &[Control::Lane],
+    view: || group("stack", vec![if_admin(|| loaded(|| api::route("webhooks"), webhooks)), readme_badge()]),
+};
+
+const DELIVERIES_SHOWN: usize = 100;
+const DAYS: [(&str, &str); 8] = [
+    ("Mon", "Monday"),
+    ("Tue", "Tuesday"),
+    ("Wed", "Wednesday"),
+    ("Thu", "Thursday"),
+    ("Fri", "Friday"),
+    ("Sat", "Saturday"),
+    ("Sun", "Sunday"),
+    ("", "Never"),
+];
+
+fn save(webhooks: Vec<Webhook>) -> Request {
+    Request::put(api::route("webhooks")).json(&Webhooks { webhooks })
+}
+
+fn webhooks(Webhooks { webhooks }: Webhooks) -> AnyView {
+    let addition = card("New webhook", nothing(), group("padded", vec![addition(webhooks.clone())]));
+    if webhooks.is_empty() {
+        return addition;
+    }
+    let draw = |webhook: &Webhook| {
+        let others: Vec<_> = webhooks.iter().filter(|other| *other != webhook).cloned().collect();
+        // The rest of the address is the secret, and this page may be on a shared screen.
+        let host = web_sys::Url::new(&webhook.url).map(|url| format!("{}/…", url.origin())).unwrap_or_default();
+        let schedule = webhook.review.map(|ReviewSchedule { weekday, hour }| format!("{weekday} {hour:02}:00 UTC"));
+        row(vec![
+            span("mono", &host),
+            plain(if webhook.format == WebhookFormat::Slack { "Slack" } else { "JSON" }),
+            span("nowrap", schedule.as_deref().unwrap_or("never")),
+            plain(if webhook.alerts { "yes" } else { "no" }),
+            span("nowrap", webhook.owner.as_deref().unwrap_or("everyone")),
+            form("Remove", move |_| Ok(save(others.clone()))).confirm("Remove this webhook?").button(),
+        ])
+    };
+    let columns =
+        [&[main_column("Address")], &["Format", "Review", "Alerts", "Owner", "Action"].map(column)[..]].concat();
+    let test = form("Send a test message", |_| Ok(Request::post(api::route("webhooks/test")))).button();
+    let list = card("Webhooks", test, table(&columns, webhooks.iter().map(draw).collect()));
+    group("stack", vec![list, card("Latest messages", nothing(), deliveries()), addition])
+}
+
+fn addition(present: Vec<Webhook>) -> AnyView {
+    let request = move |values: &Values| {
+        let hour = || values.text("hour").parse().map_err(|_| "Give the hour as a number from 0 to 23.".to_owned());
+        let weekday = values.text("weekday").parse::<Weekday>().ok();
+        let webhook = Webhook {
+            url: values.text("url"),
+            format: if values.text("format") == "slack" { WebhookFormat::Slack } else { WebhookFormat::Json },
+            review: weekday.map(|weekday| hour().map(|hour| ReviewSchedule { weekday, hour })).transpose()?,
+            alerts: values.optional("alerts").is_some(),
+            owner: values.optional("owner"),
+        };
+        Ok(save(present.iter().cloned().chain([webhook]).collect()))
+    };
+    form("Add the webhook", request).fields(vec![
+        input_field("url", "url", "Address", "", "It is a secret, which only admins can read."),
+        select_field("format", "Format", "slack", &[("slack", "Slack"), ("json", "Plain JSON")]),
+        select_field("weekday", "Post the review of the last whole week on", "Mon", &DAYS),
+        input_field("number", "hour", "At this hour, in UTC", "8", ""),
+        input_field("text", "owner", "Only for this owner", "", "Leave it empty for the whole project."),
+        checkbox("alerts", "yes", "Alert on a new breakage, a new finding and a silent lane", true),
+    ])
+}
+
+fn deliveries() -> AnyView {
+    let columns = [main_column("Message"), column("To"), column("Made"), number_column("Tries"), column("State")];
+    list("webhooks/deliveries", &columns).top(DELIVERIES_SHOWN).empty("Nothing has been posted yet.").rows(
+        |delivery: Delivery| {
+            let state = match delivery.state {
+                DeliveryState::Pending => badge(Tone::Warning, "pending"),
+                DeliveryState::Sent => badge(Tone::Good, "sent"),
+                DeliveryState::Abandoned => badge(Tone::Bad, "abandoned"),
+            };
+            let message =
+                group("lines", vec![plain(&delivery.title), delivery.error.as_deref().map_or_else(nothing, muted)]);
+            let made = span("nowrap", &words::moment(delivery.created));
+            row(vec![message, span("mono nowrap", &delivery.host), made, plain(&delivery.tries.to_string()), state])
+        },
+    )
+}
+
+fn readme_badge() -> AnyView {
+    let body = live(|| {
+        let [lane, label] = ["lane", "label"].map(address::parameter);
+        let picture = api::href(&address::unscoped(&api::route("badge.svg"), &[("lane", &lane), ("label", &label)]));
+        let snippet =
+            format!("[![tests]({base}{picture})]({base}projects/{})", address::project(), base = address::base());
+        let advice = muted(
+            "Choose a lane above for that lane's badge. Readers without a token see it only if the project is public.",
+        );
+        group(
+            "padded stack",
+            vec![view! { <div><img src=picture alt="The badge" /></div> }.into_any(), code(&snippet), advice],
+        )
+    });
+    card("Badge", nothing(), body)
+}

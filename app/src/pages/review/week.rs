@@ -1,0 +1,199 @@
+//! This week: the review that the weekly meeting is run from.
+
+use chrono::{Days, NaiveTime};
+use testledger_api::{LaneWeek, Review, ReviewLine, ReviewSection, ReviewTopic, Subject, WeekTotals};
+use testledger_charts::{Chart, Colour, Series, Shape, Unit};
+use testledger_model::TestId;
+
+use super::triage::note_text;
+use crate::pages::{Control, Page, Section};
+use crate::ui::*;
+
+pub const PAGE: Page = Page {
+    path: "",
+    title: "This week",
+    about: "What changed, and what is most worth doing.",
+    section: Some(Section::Status),
+    filters: &[Control::Owner, Control::Lane, Control::Branch],
+    view: || loaded(|| route(&address::parameter("week"), ""), |review| view(&review)),
+};
+
+/// A section's other lines are folded away.
+const LINES_SHOWN: usize = 3;
+
+fn route(week: &str, format: &str) -> String {
+    address::scoped(&api::route("review"), &[("week", week), ("format", format)])
+}
+
+fn view(review: &Review) -> AnyView {
+    let mut parts = vec![opening(review)];
+    parts.extend(review.note.as_deref().map(|note| notice(Tone::Plain, plain(note))));
+    if !review.actions.is_empty() {
+        let actions = review.actions.iter().zip(1..).map(|(line, rank)| action(review, line, rank));
+        let about = muted("Cost is in CI jobs: failed, left unrun, or the share slowed or skipped");
+        parts.push(card("Most worth doing", about, group("review-actions", actions.collect())));
+    }
+    parts.push(figures(review));
+    if !review.sections.is_empty() {
+        let sections = review.sections.iter().map(|one| section(review, one));
+        parts.push(card("What changed", nothing(), group("review-changes", sections.collect())));
+    }
+    parts.push(trend(review));
+    if !review.lanes.is_empty() {
+        parts.push(card("CI time by lane", nothing(), lanes(&review.lanes)));
+    }
+    group("stack", parts)
+}
+
+fn opening(review: &Review) -> AnyView {
+    let step = |week: &Option<String>, label: &'static str| {
+        let href = week.as_ref().map(|week| address::changed(&[("week", week)]));
+        view! { <a class="button small" href=href>{label}</a> }.into_any()
+    };
+    let choose = |event| address::go(&address::changed(&[("week", &event_target_value(&event))]));
+    let picker = view! { <input type="week" aria-label="Week" value=review.week.clone() on:change=choose /> };
+    let file = |format, ending, label| {
+        download_link(&route(&review.week, format), &format!("{}-{}.{ending}", review.project, review.week), label)
+    };
+    let weeks = vec![
+        step(&review.previous_week, "Earlier"),
+        picker.into_any(),
+        step(&review.next_week, "Later"),
+        muted(&review.dates()),
+    ];
+    let files = vec![file("html", "html", "HTML"), file("markdown", "md", "Markdown"), file("json", "json", "JSON")];
+    let bar = group("row spread", vec![group("row", weeks), group("row", files)]);
+    group("review-opening", vec![bar, span("review-summary", &review.summary)])
+}
+
+/// Each links to the page that tells more, as things stood in that week.
+fn title(review: &Review, line: &ReviewLine) -> AnyView {
+    let page = match (&line.subject, line.topic) {
+        (Some(Subject::Finding(id)), _) => format!("findings/{id}"),
+        // A reason's id is this hash of its text.
+        (Some(Subject::Reason(reason)), _) => format!("skips/{}", TestId::of(reason, "", "")),
+        (Some(Subject::Test(test)), _) => format!("tests/{test}"),
+        (None, ReviewTopic::Outage) => "outages".into(),
+        (None, ReviewTopic::Slower) => "slowdowns".into(),
+        (None, _) => "overview".into(),
+    };
+    link(in_week(review, &page), &line.title)
+}
+
+fn in_week(review: &Review, page: &str) -> String {
+    let week = review.trend.last().filter(|_| review.next_week.is_some());
+    let sunday = week.map(|week| (week.monday + Days::new(6)).to_string()).unwrap_or_default();
+    address::link(page, &[("until", &sunday), ("since", ""), ("days", "")])
+}
+
+fn details(review: &Review, line: &ReviewLine) -> Vec<AnyView> {
+    let mut parts = vec![span("review-evidence", &line.evidence)];
+    parts.extend(line.message.as_deref().map(|message| span("mono review-message", message)));
+    if line.tests > 1 {
+        let mut tests: Vec<_> =
+            line.examples.iter().map(|test| link(in_week(review, &format!("tests/{}", test.id)), &test.name)).collect();
+        tests.extend(
+            (line.tests > line.examples.len())
+                .then(|| muted(&format!("and {} more", line.tests - line.examples.len()))),
+        );
+        parts.push(group("review-tests", tests));
+    }
+    parts.extend(line.triage.as_ref().map(note_text));
+    parts
+}
+
+fn owners(line: &ReviewLine) -> AnyView {
+    group("review-owners", line.owners.iter().map(|owner| link(address::changed(&[("owner", owner)]), owner)).collect())
+}
+
+fn tone(topic: ReviewTopic) -> Tone {
+    match topic {
+        ReviewTopic::Broken | ReviewTopic::Finding | ReviewTopic::Silenced => Tone::Bad,
+        _ if topic.is_good_news() => Tone::Good,
+        _ => Tone::Warning,
+    }
+}
+
+fn action(review: &Review, line: &ReviewLine, rank: usize) -> AnyView {
+    let mut head = vec![badge(tone(line.topic), line.topic.action().unwrap_or_default()), title(review, line)];
+    head.extend(line.new.then(|| badge(Tone::Info, "new")));
+    let body = std::iter::once(group("review-title", head)).chain(details(review, line)).collect();
+    let aside = group("review-cost", vec![span("strong", &line.cost_text()), owners(line)]);
+    group("review-action", vec![span("review-rank", &rank.to_string()), group("review-line", body), aside])
+}
+
+fn section(review: &Review, section: &ReviewSection) -> AnyView {
+    let draw = |review: &Review, line: &ReviewLine| {
+        let head = group("review-title", vec![title(review, line), owners(line)]);
+        let rest = review
+            .rank_of(line)
+            .map_or_else(|| details(review, line), |rank| vec![muted(&format!("Number {rank} above."))]);
+        group("review-line", std::iter::once(head).chain(rest).collect())
+    };
+    let (shown, folded) = section.lines.split_at(section.lines.len().min(LINES_SHOWN));
+    let mut lines: Vec<_> = shown.iter().map(|line| draw(review, line)).collect();
+    if !folded.is_empty() {
+        let (summary, review, folded) =
+            (plain(&format!("{} more", section.total - shown.len())), review.clone(), folded.to_vec());
+        lines.push(disclosure(summary, false, move || {
+            group("review-lines", folded.iter().map(|line| draw(&review, line)).collect())
+        }));
+    }
+    let heading = vec![badge(tone(section.topic), &section.total.to_string()), span("strong", section.topic.heading())];
+    group("review-section", vec![group("review-topic", heading), group("review-lines", lines)])
+}
+
+fn figures(review: &Review) -> AnyView {
+    let Some((this, before)) = review.totals() else { return nothing() };
+    let figure = |label, unit: Unit, of: fn(&WeekTotals) -> f64| {
+        let hint = if before.jobs == 0 {
+            "no runs the week before".into()
+        } else {
+            format!("{} the week before", unit.format(of(before)))
+        };
+        stat(label, &unit.format(of(this)), &hint, Tone::Plain, None)
+    };
+    group(
+        "stats",
+        vec![
+            figure("Jobs", Unit::Count, |week| week.jobs as f64),
+            figure("Jobs with a failure", Unit::Percent, WeekTotals::failed_share),
+            figure("Results skipped", Unit::Percent, WeekTotals::skipped_share),
+            figure("Test time", Unit::Seconds, |week| week.seconds),
+        ],
+    )
+}
+
+fn trend(review: &Review) -> AnyView {
+    let series = |name: &str, colour, of: fn(&WeekTotals) -> f64| Series {
+        name: name.into(),
+        colour,
+        points: review.trend.iter().map(|week| (week.monday.and_time(NaiveTime::MIN).and_utc(), of(week))).collect(),
+    };
+    let weekly = |title: &str, unit, series| {
+        let bars = chart(Chart { title: title.into(), shape: Shape::StackedBars, unit, series, markers: Vec::new() });
+        card(title, muted("Twelve weeks"), group("padded", vec![bars]))
+    };
+    let passed = series("no failure", Colour::PASSED, |week| (week.jobs - week.failed_jobs) as f64);
+    let failed = series("with a failure", Colour::FAILED, |week| week.failed_jobs as f64);
+    let time = series("test time", Colour::ACCENT, |week| week.seconds);
+    group(
+        "columns",
+        vec![
+            weekly("Jobs a week", Unit::Count, vec![passed, failed]),
+            weekly("Test time a week", Unit::Seconds, vec![time]),
+        ],
+    )
+}
+
+fn lanes(lanes: &[LaneWeek]) -> AnyView {
+    let draw = |lane: &LaneWeek| {
+        let (now, before) = lane.seconds_a_job();
+        let counts = [lane.jobs, lane.failed_jobs].map(|jobs| words::count(jobs as u64));
+        let cells =
+            counts.into_iter().chain([lane.seconds, now, before].map(words::seconds)).map(|text| span("nowrap", &text));
+        row(std::iter::once(lane_chip(&lane.lane)).chain(cells).collect())
+    };
+    let numbers = ["Jobs", "With a failure", "Test time", "A job", "A job, week before"].map(number_column);
+    table(&[&[main_column("Lane")], &numbers[..]].concat(), lanes.iter().map(draw).collect())
+}

@@ -1,0 +1,140 @@
+//! The quarantine as a runner's filter. A test that a filter cannot name exactly is left to run, with a warning.
+
+use testledger_api::{ExportRunner, QuarantineExport};
+use testledger_model::Test;
+
+/// CMake cannot compile a regular expression to more than 64 KiB, and each escape takes several bytes.
+const MAX_CTEST_BYTES: usize = 20_000;
+
+/// `others` are the project's tests that are not quarantined, which the filter must not catch.
+pub fn export(runner: ExportRunner, quarantined: &[Test], others: &[&Test]) -> QuarantineExport {
+    let (mut patterns, mut warnings) = (Vec::<String>::new(), Vec::new());
+    for test in quarantined {
+        let namesakes = others.iter().copied().filter(|other| other.class == test.class);
+        match pattern(runner, test, namesakes, &patterns) {
+            Ok(pattern) => patterns.push(pattern),
+            Err(cause) => warnings.push(format!("{:?} of {:?} will still run: {cause}", test.name, test.class)),
+        }
+    }
+    patterns.sort();
+    patterns.dedup();
+    let filter = match runner {
+        ExportRunner::Pytest => patterns.iter().map(|id| format!("--deselect={id}")).collect::<Vec<_>>().join("\n"),
+        ExportRunner::Gtest if patterns.is_empty() => "*".into(),
+        ExportRunner::Gtest => format!("-{}", patterns.join(":")),
+        ExportRunner::Ctest if patterns.is_empty() => "^$".into(),
+        // CMake may put a GoogleTest case's parameter in a comment after its name.
+        ExportRunner::Ctest => format!("^({})(  # .*)?$", patterns.join("|")),
+    };
+    QuarantineExport { filter, warnings }
+}
+
+fn pattern<'a>(
+    runner: ExportRunner,
+    test: &Test,
+    mut same_class: impl Iterator<Item = &'a Test>,
+    so_far: &[String],
+) -> Result<String, String> {
+    let breaks_line = |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}');
+    let is_caught = |other: &&Test| match runner {
+        // pytest takes a node id as a prefix.
+        ExportRunner::Pytest => other.name.starts_with(&test.name),
+        ExportRunner::Gtest | ExportRunner::Ctest => other.name == test.name,
+    };
+    if let Some(other) = same_class.find(is_caught) {
+        return Err(format!("the filter would also leave out {:?}; rename one of them", other.name));
+    }
+    let pattern = match runner {
+        ExportRunner::Pytest => node_id(test),
+        ExportRunner::Gtest => format!("{}.{}", test.class, test.name),
+        ExportRunner::Ctest => escape_for_cmake(&ctest_name(test)),
+    };
+    match runner {
+        _ if pattern.contains(breaks_line) => Err("its name holds a control character".into()),
+        ExportRunner::Gtest if pattern.contains(['*', '?', ':']) => {
+            Err("GoogleTest has no way to escape '*', '?' or ':'".into())
+        }
+        ExportRunner::Ctest
+            if so_far.iter().chain([&pattern]).map(|one| one.len() + 1).sum::<usize>() > MAX_CTEST_BYTES =>
+        {
+            Err(format!("the expression would be longer than {MAX_CTEST_BYTES} bytes"))
+        }
+        _ => Ok(pattern),
+    }
+}
+
+/// pytest writes `a/test_b.py::C::test_d` as the class `a.test_b.C`, mostly without the file.
+fn node_id(test: &Test) -> String {
+    let parts: Vec<_> = test.class.split('.').collect();
+    let by_file = test.file.as_deref().map(|file| file.replace('\\', "/")).and_then(|file| {
+        let module: Vec<_> = file.strip_suffix(".py")?.split(['/', '.']).collect();
+        parts.starts_with(&module).then(|| (module.len(), file.clone()))
+    });
+    let (module_parts, file) = by_file.unwrap_or_else(|| {
+        let module = parts.iter().rposition(|part| !part.starts_with(char::is_uppercase)).unwrap_or(0);
+        (module + 1, format!("{}.py", parts[..=module].join("/")))
+    });
+    [&[file.as_str()], &parts[module_parts..], &[&test.name]].concat().join("::")
+}
+
+/// CTest gives a test's name as its class too, but a GoogleTest case is stored as its suite and case.
+fn ctest_name(test: &Test) -> String {
+    let is_in_suite_name = |letter: char| letter.is_ascii_alphanumeric() || "_/".contains(letter);
+    let is_googletest = test.class != test.name && test.class.chars().all(is_in_suite_name);
+    if is_googletest { format!("{}.{}", test.class, test.name) } else { test.name.clone() }
+}
+
+fn escape_for_cmake(name: &str) -> String {
+    let escaped =
+        name.chars().flat_map(|letter| r"^$.[]*+?|()\".contains(letter).then_some('\\').into_iter().chain([letter]));
+    escaped.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use testledger_model::TestId;
+
+    use super::*;
+
+    fn test(class: &str, name: &str) -> Test {
+        let (id, blank) = (TestId::of(class, name, ""), String::new);
+        Test { id, class: class.into(), name: name.into(), variant: blank(), suite: blank(), file: None }
+    }
+
+    #[test]
+    fn a_node_id_is_rebuilt_from_the_class() {
+        assert_eq!(node_id(&test("a.test_b", "test_c[x.y::z]")), "a/test_b.py::test_c[x.y::z]");
+        assert_eq!(node_id(&test("Tests.test_b.Outer.Inner", "test_c")), "Tests/test_b.py::Outer::Inner::test_c");
+        let with_file = |file: &str| Test { file: Some(file.into()), ..test("v1.2.test_b.checks", "test_c") };
+        assert_eq!(node_id(&with_file(r"v1.2\test_b.py")), "v1.2/test_b.py::checks::test_c");
+        assert_eq!(
+            node_id(&Test { file: Some("base.py".into()), ..test("test_b.C", "test_c") }),
+            "test_b.py::C::test_c"
+        );
+    }
+
+    #[test]
+    fn pytest_is_not_given_a_prefix_of_another_test() {
+        let (short, long) = (test("test_a", "test_copy"), test("test_a", "test_copy_back"));
+        let alone = export(ExportRunner::Pytest, std::slice::from_ref(&short), &[&long]);
+        assert_eq!(alone.filter, "");
+        assert!(alone.warnings[0].contains("also leave out \"test_copy_back\""));
+        assert_eq!(export(ExportRunner::Pytest, &[long], &[&short]).filter, "--deselect=test_a.py::test_copy_back");
+    }
+
+    #[test]
+    fn a_name_cannot_widen_a_filter() {
+        let tests = [test("Ring", "Push/0"), test("Ring", "*"), test("a|.*", "a|.*"), test("Ring", "x\n-p evil")];
+        let [pytest, gtest, ctest] =
+            [ExportRunner::Pytest, ExportRunner::Gtest, ExportRunner::Ctest].map(|runner| export(runner, &tests, &[]));
+        assert!(pytest.filter.lines().all(|line| line.starts_with("--deselect=")));
+        assert_eq!((gtest.filter.as_str(), gtest.warnings.len()), ("-Ring.Push/0", 3));
+        assert_eq!(ctest.filter, r"^(Ring\.Push/0|Ring\.\*|a\|\.\*)(  # .*)?$");
+    }
+
+    #[test]
+    fn an_empty_quarantine_leaves_nothing_out() {
+        assert_eq!(export(ExportRunner::Gtest, &[], &[]).filter, "*");
+        assert_eq!(export(ExportRunner::Ctest, &[], &[]).filter, "^$");
+    }
+}

@@ -1,0 +1,93 @@
+//! The stored document: each webhook, what it has been told, and its messages.
+
+use std::collections::BTreeMap;
+
+use chrono::Utc;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use testledger_api::{Delivery, DeliveryState, Webhook};
+use testledger_model::Time;
+use testledger_store::{Document, Project};
+use testledger_views::review::{ALERT_AGE, Alert};
+use url::Url;
+
+/// For each webhook. Older ones are forgotten.
+const FINISHED_MESSAGES_KEPT: usize = 20;
+
+#[derive(Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Hooks {
+    pub hooks: Vec<Hook>,
+}
+
+impl Document for Hooks {
+    const NAME: &str = "webhooks";
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Hook {
+    pub webhook: Webhook,
+    /// The last week whose review needs no sending, as in `2026-W33`. Such texts sort as their weeks do.
+    pub reviewed: String,
+    /// The marks of the alerts that need no sending, each with the time when it was first seen.
+    pub alerted: BTreeMap<String, Time>,
+    /// Oldest first.
+    pub messages: Vec<Message>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Message {
+    pub delivery: Delivery,
+    /// Null once it is sent or abandoned.
+    pub body: Value,
+    pub next_try: Time,
+}
+
+impl Hook {
+    pub fn new(webhook: Webhook) -> Self {
+        Self { webhook, reviewed: String::new(), alerted: BTreeMap::new(), messages: Vec::new() }
+    }
+
+    /// One address may serve several owners.
+    pub fn is_for(&self, webhook: &Webhook) -> bool {
+        (&self.webhook.url, &self.webhook.owner) == (&webhook.url, &webhook.owner)
+    }
+
+    /// Remembers all of these alerts, and returns those that it knew nothing of.
+    pub fn learn(&mut self, alerts: Vec<Alert>) -> Vec<Alert> {
+        let now = Utc::now();
+        self.alerted.retain(|_, seen| now - *seen <= ALERT_AGE);
+        let marks: Vec<_> = alerts.iter().flat_map(|alert| alert.marks.clone()).collect();
+        let is_news = |alert: &Alert| !alert.marks.iter().any(|mark| self.alerted.contains_key(mark));
+        let news = alerts.into_iter().filter(is_news).collect();
+        for mark in marks {
+            self.alerted.entry(mark).or_insert(now);
+        }
+        news
+    }
+
+    /// `body` is given the message's id.
+    pub fn enqueue(&mut self, title: String, body: impl FnOnce(&str) -> Value) {
+        let created = Utc::now();
+        let identity = format!("{} {:?} {title} {created:?}", self.webhook.url, self.webhook.owner);
+        let id = blake3::hash(identity.as_bytes()).to_hex()[..32].to_owned();
+        let host =
+            Url::parse(&self.webhook.url).ok().and_then(|url| url.host_str().map(Into::into)).unwrap_or_default();
+        let delivery = Delivery { id, host, title, created, tries: 0, state: DeliveryState::Pending, error: None };
+        self.messages.push(Message { body: body(&delivery.id), delivery, next_try: created });
+        let finished =
+            self.messages.iter().take_while(|message| message.delivery.state != DeliveryState::Pending).count();
+        self.messages.drain(..finished.saturating_sub(FINISHED_MESSAGES_KEPT));
+    }
+}
+
+/// Changes a webhook's record durably, unless the webhook was removed meanwhile.
+pub(super) fn change(
+    project: &Project,
+    webhook: &Webhook,
+    change: impl FnOnce(&mut Hook),
+) -> testledger_store::Result<()> {
+    project
+        .documents()
+        .update(|stored: &mut Hooks| stored.hooks.iter_mut().find(|hook| hook.is_for(webhook)).map_or((), change))
+}

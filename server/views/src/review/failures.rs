@@ -1,0 +1,188 @@
+//! The review's lines about failures: broken, failing, fixed, silenced, flaky and order-dependent.
+
+use foldhash::{HashMap, HashSet};
+use testledger_analysis::failure_pattern;
+use testledger_api::{BrokenTest, FailureRef, FlakyTest, Resolution, ResolvedTest, ReviewLine, ReviewTopic};
+use testledger_model::{Test, TestId};
+
+use super::period::{Failures, Period, grouped};
+use super::words::{self, count};
+use crate::Result;
+use crate::verdicts::all;
+
+/// When one run breaks more tests than this, each with a message of its own, the run is their cause.
+const MAX_LONE_FAILURES: usize = 2;
+/// A message needs this many words to tie together flaky tests of different functions.
+const MIN_TELLING_WORDS: usize = 4;
+/// How the messages begin that any failed assertion has.
+const BARE_ASSERTIONS: [&str; 3] = ["assert", "expected", "value of"];
+
+pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
+    let Period { scope, .. } = period;
+    let known = period.earlier(all::broken)?;
+    let known: HashSet<_> = known.iter().map(|test| (test.test.id, &test.first_bad.run)).collect();
+    let mut lines = Vec::new();
+    for cause in causes(period, &all::broken(scope)?) {
+        let new = !cause.iter().any(|test| known.contains(&(test.test.id, &test.first_bad.run)));
+        lines.push(ReviewLine { new, ..breakage(period, ReviewTopic::Broken, &cause) });
+    }
+    for cause in causes(period, &all::failing(scope)?) {
+        let new = cause[0].first_bad.time >= period.start;
+        lines.push(ReviewLine { new, ..breakage(period, ReviewTopic::Failing, &cause) });
+    }
+    let resolved = all::resolved(scope)?;
+    let resolved = resolved.iter().filter(|test| test.ended.time >= period.start && period.covers(&test.test));
+    lines.extend(
+        grouped(resolved, |test| (test.kind as u8, &test.ended.run)).iter().map(|cause| resolution(period, cause)),
+    );
+    lines.extend(flaky(period)?);
+    lines.extend(order_dependent(period)?);
+    Ok(lines)
+}
+
+/// Tests that began to fail in one run with one pattern of message.
+pub(super) fn causes<'a>(period: &Period, tests: &'a [BrokenTest]) -> Vec<Vec<&'a BrokenTest>> {
+    let mut causes = Vec::new();
+    for of_run in grouped(tests.iter().filter(|test| period.covers(&test.test)), |test| &test.first_bad.run) {
+        let by_pattern = grouped(of_run, |test| failure_pattern(&test.latest_failure.message));
+        let (lone, shared): (Vec<_>, Vec<_>) = by_pattern.into_iter().partition(|tests| tests.len() == 1);
+        causes.extend(shared);
+        causes.extend(if lone.len() > MAX_LONE_FAILURES { vec![lone.concat()] } else { lone });
+    }
+    causes
+}
+
+pub(super) fn breakage(period: &Period, topic: ReviewTopic, cause: &[&BrokenTest]) -> ReviewLine {
+    let line = period.line(topic, cause.iter().map(|test| &test.test), cause.iter().flat_map(|test| &test.lanes));
+    let failures = period.failures(cause.iter().map(|test| (test.test.id, &test.lanes[..], test.first_bad.time)));
+    let first = cause[0];
+    let history = match (&first.last_good, first.commits.len()) {
+        (None, _) if cause.iter().all(|test| test.last_good.is_none()) => ", with no pass before".into(),
+        (_, commits @ 2..) => format!(", one of {commits} commits since the last pass"),
+        _ => String::new(),
+    };
+    let (since, lanes) = (words::run(&first.first_bad), words::lanes(&line.lanes));
+    let evidence = format!("Failing in {lanes} since {since}{history}. {}", toll(period, &line, &failures));
+    ReviewLine {
+        evidence,
+        message: message(&line, cause.iter().map(|test| (&test.test, &test.latest_failure))),
+        cost: failures.cost,
+        ..line
+    }
+}
+
+fn resolution(period: &Period, cause: &[&ResolvedTest]) -> ReviewLine {
+    let (topic, change) = match cause[0].kind {
+        Resolution::Fixed => (ReviewTopic::Fixed, "Passing again"),
+        Resolution::Silenced => (ReviewTopic::Silenced, "Skipped, expected to fail or absent"),
+    };
+    let line = period.line(topic, cause.iter().map(|test| &test.test), cause.iter().flat_map(|test| &test.lanes));
+    let failures = period.failures(cause.iter().map(|test| (test.test.id, &test.lanes[..], test.first_bad.time)));
+    let began = cause.iter().map(|test| test.first_bad.time).min().unwrap_or(period.start);
+    let (lanes, ended) = (words::lanes(&line.lanes), words::run(&cause[0].ended));
+    let evidence = format!("{change} in {lanes} since {ended}, after failing from {}.", words::day(began));
+    let silenced = cause.iter().filter(|test| test.kind == Resolution::Silenced);
+    let hidden: f64 = silenced.map(|test| period.unexecuted_cost(&test.lanes, test.ended.time, 1)).sum();
+    ReviewLine { evidence, cost: failures.cost + hidden, ..line }
+}
+
+fn flaky(period: &Period) -> Result<Vec<ReviewLine>> {
+    let (now, before) = (all::flaky(&period.scope)?, period.earlier(all::flaky)?);
+    let known: HashSet<_> = before.iter().map(|test| test.test.id).collect();
+    let mut lines = Vec::new();
+    for cause in grouped(now.iter().filter(|test| period.covers(&test.test)), |test| flaky_cause(test)) {
+        let line = flaky_line(period, ReviewTopic::Flaky, &cause);
+        let failures = period.failures(cause.iter().map(|test| (test.test.id, &test.lanes[..], period.start)));
+        let is_recent = cause.iter().any(|test| test.last_seen.time >= period.start);
+        lines.push(ReviewLine {
+            evidence: format!("{} {}", flakes(&cause, &line, "Flaked"), toll(period, &line, &failures)),
+            message: message(&line, cause.iter().map(|test| (&test.test, &test.latest_failure))),
+            cost: failures.cost,
+            new: is_recent && !cause.iter().any(|test| known.contains(&test.test.id)),
+            ..line
+        });
+    }
+    let still_flaky: HashSet<_> = now.iter().map(|test| test.test.id).collect();
+    let is_cured = |test: &&FlakyTest| {
+        !still_flaky.contains(&test.test.id) && period.covers(&test.test) && only_passed(period, test)
+    };
+    for cause in grouped(before.iter().filter(is_cured), |test| flaky_cause(test)) {
+        let line = flaky_line(period, ReviewTopic::NoLongerFlaky, &cause);
+        let last = cause.iter().map(|test| test.last_seen.time).max().unwrap_or(period.start);
+        let evidence = format!("No flake since {}. {}", words::day(last), flakes(&cause, &line, "Had flaked"));
+        lines.push(ReviewLine { evidence, ..line });
+    }
+    Ok(lines)
+}
+
+fn flaky_line(period: &Period, topic: ReviewTopic, cause: &[&FlakyTest]) -> ReviewLine {
+    period.line(topic, cause.iter().map(|test| &test.test), cause.iter().flat_map(|test| &test.lanes))
+}
+
+/// A message that says something ties tests together, and so do the parameters of one function.
+fn flaky_cause(test: &FlakyTest) -> (String, Option<(&str, &str)>) {
+    let pattern = failure_pattern(&test.latest_failure.message).to_lowercase();
+    let words = pattern.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count();
+    let is_telling = words >= MIN_TELLING_WORDS && !BARE_ASSERTIONS.iter().any(|start| pattern.starts_with(start));
+    (pattern, (!is_telling).then(|| (test.test.class.as_str(), test.test.function())))
+}
+
+fn flakes(cause: &[&FlakyTest], line: &ReviewLine, verb: &str) -> String {
+    let sum = |of: fn(&FlakyTest) -> u64| cause.iter().map(|test| of(test) as usize).sum::<usize>();
+    let (flakes, results) = (sum(|test| test.flakes), count(sum(|test| test.results), "result"));
+    format!("{verb} in {flakes} of {results} over four weeks, in {}.", words::lanes(&line.lanes))
+}
+
+/// Skipping a flaky test, or deleting it, does not cure it.
+fn only_passed(period: &Period, test: &FlakyTest) -> bool {
+    let failures = period.failures([(test.test.id, &test.lanes[..], period.start)].into_iter());
+    let executed_last =
+        period.digests_of(&test.lanes).filter_map(|digest| Some((digest, digest.test(test.test.id)?.latest)));
+    let has_passed = executed_last.into_iter().any(|(digest, latest)| {
+        latest.outcome == testledger_model::Outcome::Passed && digest.run_of(&latest).time >= period.start
+    });
+    has_passed && failures.jobs + failures.retried == 0
+}
+
+fn order_dependent(period: &Period) -> Result<Vec<ReviewLine>> {
+    let known: HashSet<_> = period.earlier(all::order_dependent)?.iter().map(|test| test.test.id).collect();
+    let tests = all::order_dependent(&period.scope)?;
+    let tests = tests.iter().filter(|test| period.covers(&test.test));
+    let causes = grouped(tests, |test| test.suspects.first().unwrap_or(&test.test).id);
+    let lines = causes.iter().map(|cause| {
+        let lanes = cause.iter().flat_map(|test| &test.lanes);
+        let line = period.line(ReviewTopic::OrderDependent, cause.iter().map(|test| &test.test), lanes);
+        let failures = period.failures(cause.iter().map(|test| (test.test.id, &test.lanes[..], period.start)));
+        let suspect =
+            cause[0].suspects.first().map(|test| format!("; the likeliest is {}", period.name(test, &test.name)));
+        let (suspect, lanes) = (suspect.unwrap_or_default(), words::lanes(&line.lanes));
+        ReviewLine {
+            evidence: format!(
+                "Failing in {lanes} when another test runs first{suspect}. {}",
+                toll(period, &line, &failures)
+            ),
+            message: message(&line, cause.iter().map(|test| (&test.test, &test.latest_failure))),
+            cost: failures.cost,
+            new: failures.jobs > 0 && !cause.iter().any(|test| known.contains(&test.test.id)),
+            ..line
+        }
+    });
+    Ok(lines.collect())
+}
+
+/// The message of the test that the title names.
+fn message<'a>(line: &ReviewLine, failures: impl Iterator<Item = (&'a Test, &'a FailureRef)>) -> Option<String> {
+    let by_test: HashMap<TestId, _> = failures.map(|(test, failure)| (test.id, failure)).collect();
+    words::message(&by_test.get(&line.examples.first()?.id)?.message)
+}
+
+fn toll(period: &Period, line: &ReviewLine, failures: &Failures) -> String {
+    let failed = format!("failed {} of {} there", failures.jobs, count(period.job_count(&line.lanes), "job"));
+    let retried = format!("passed on a retry {}", count(failures.retried, "time"));
+    let toll = match (failures.jobs, failures.retried) {
+        (_, 0) => failed,
+        (0, _) => retried,
+        _ => format!("{failed}, and {retried}"),
+    };
+    format!("In the week {} {toll}.", if line.tests == 1 { "it" } else { "they" })
+}

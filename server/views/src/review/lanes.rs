@@ -1,0 +1,116 @@
+//! The review's lines about findings, outages and silent lanes.
+
+use testledger_api::{FindingEntry, LaneProblem, LaneProblemKind, Outage, ReviewLine, ReviewTopic, Subject};
+use testledger_model::Time;
+
+use super::owners::is_among;
+use super::period::Period;
+use super::words::{self, count};
+use crate::lanes::{all_findings, problems_at};
+use crate::verdicts::all;
+use crate::{Result, Scope};
+
+/// How many of a silent lane's last jobs show its usual pace.
+const PACE_JOBS: usize = 10;
+
+pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
+    let mut lines: Vec<_> = all_findings(&period.scope)?.iter().filter_map(|found| finding(period, found)).collect();
+    let outages = all::outages(&period.scope)?;
+    lines.extend(outages.iter().filter(|one| one.last.time >= period.start).map(|one| outage(period, one)));
+
+    let known =
+        period.before.as_ref().map(|before| silent_lanes(before, period.start)).transpose()?.unwrap_or_default();
+    let silent = silent_lanes(&period.scope, period.end.min(period.known_until))?;
+    // Expectations have no date, so a lane that never reported may not have been expected in an earlier week.
+    for problem in silent.iter().filter(|problem| problem.run.is_some() || period.known_until != period.end) {
+        let new = !known.iter().any(|other| other.lane == problem.lane && other.run == problem.run);
+        lines.push(ReviewLine { new, ..silence(period, problem) });
+    }
+    Ok(lines)
+}
+
+/// None for a finding of another owner, or one that was gone before the period.
+pub(super) fn finding(period: &Period, finding: &FindingEntry) -> Option<ReviewLine> {
+    let topic = match &finding.gone {
+        None => ReviewTopic::Finding,
+        Some(gone) => (gone.time >= period.start).then_some(ReviewTopic::Fixed)?,
+    };
+    let tests = finding.tests.iter().map(|hit| &hit.test).filter(|test| period.covers(test));
+    let mut line = period.line(topic, tests, &finding.lanes);
+    if finding.tests.is_empty() {
+        line.owners = finding.location.iter().flat_map(|place| period.ownership.of_location(place)).cloned().collect();
+    }
+    if line.tests == 0 && period.owner().is_some_and(|owner| !is_among(owner, &line.owners)) {
+        return None;
+    }
+    let jobs = period.digests_of(&finding.lanes).flat_map(|digest| period.jobs(digest, period.start));
+    let reports_it = |report: &testledger_model::Report| report.summary.findings.iter().any(|one| one.id == finding.id);
+    let jobs = jobs.filter(|job| job.attempt.reports.iter().any(|report| reports_it(report))).count();
+
+    let (lanes, first) = (words::lanes(&finding.lanes), words::run(&finding.first));
+    let evidence = match &finding.gone {
+        Some(gone) => {
+            format!("Gone from {lanes} since {}. First seen on {}.", words::run(gone), words::day(finding.first.time))
+        }
+        None => {
+            let place = finding.location.as_deref().and_then(|place| place.rsplit('/').next());
+            let place = place.map(|place| format!(" at {}", words::name(place))).unwrap_or_default();
+            let unnoticed =
+                if finding.green_lanes == finding.lanes { "; no test failed in the last of them" } else { "" };
+            format!("Reported{place} in {lanes} since {first}. Seen in {} in the week{unnoticed}.", count(jobs, "job"))
+        }
+    };
+    let function = finding.function.as_deref().map(|function| format!(" in {}", words::name(function)));
+    Some(ReviewLine {
+        title: format!("{} {}{}", finding.tool.as_str(), words::name(&finding.kind), function.unwrap_or_default()),
+        evidence,
+        cost: jobs as f64,
+        new: topic == ReviewTopic::Fixed || finding.first.time >= period.start,
+        subject: Some(Subject::Finding(finding.id.clone())),
+        ..line
+    })
+}
+
+fn outage(period: &Period, outage: &Outage) -> ReviewLine {
+    let jobs = period.digests_of(&outage.lanes).flat_map(|digest| period.jobs(digest, outage.first.time));
+    let jobs = jobs.filter(|job| job.outage.is_some() && job.attempt.run.time <= outage.last.time).count();
+    let days = match [&outage.first, &outage.last].map(|run| words::day(run.time)) {
+        [first, last] if first == last => format!("on {first}"),
+        [first, last] => format!("from {first} to {last}"),
+    };
+    let verdict = if outage.ongoing { "No later run shows that it is over" } else { "They count against no test" };
+    ReviewLine {
+        title: format!("Outage of {} {days}", words::lanes(&outage.lanes)),
+        evidence: format!(
+            "{} came at once in {}. {verdict}.",
+            count(outage.results as usize, "failure"),
+            count(outage.attempts, "job")
+        ),
+        message: words::message(&outage.message),
+        cost: jobs.min(outage.attempts) as f64,
+        ..period.line(ReviewTopic::Outage, [], &outage.lanes)
+    }
+}
+
+pub(super) fn silent_lanes(scope: &Scope, moment: Time) -> Result<Vec<LaneProblem>> {
+    Ok(problems_at(scope, moment)?.into_iter().filter(|problem| problem.kind == LaneProblemKind::Silent).collect())
+}
+
+pub(super) fn silence(period: &Period, problem: &LaneProblem) -> ReviewLine {
+    let line = period.line(ReviewTopic::SilentLane, [], [&problem.lane]);
+    let jobs = period.digests_of(&line.lanes).flat_map(|digest| digest.attempts.iter().rev().take(PACE_JOBS));
+    let missed = match jobs.map(|job| job.attempt.run.time).collect::<Vec<_>>()[..] {
+        ref times @ [last, .., first] if last > first => {
+            let pause = (last - first).as_seconds_f64() / (times.len() - 1) as f64;
+            ((period.end.min(period.known_until) - last.max(period.start)).as_seconds_f64() / pause).floor()
+        }
+        _ => 0.0,
+    };
+    let last = problem.run.as_ref().map(|run| format!(" Its last report was on {}.", words::day(run.time)));
+    ReviewLine {
+        title: format!("No reports from {}", words::lanes(&line.lanes)),
+        evidence: format!("{}{}", problem.why, last.unwrap_or_default()),
+        cost: missed.max(1.0),
+        ..line
+    }
+}

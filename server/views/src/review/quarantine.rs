@@ -1,0 +1,125 @@
+//! How quarantined tests have done since, and which are ready to return.
+
+use foldhash::HashMap;
+use testledger_api::{Page, Quarantine, QuarantineItem, QuarantineState};
+use testledger_model::{Lane, Outcome, Test, TestId, Time};
+use testledger_store::Project;
+
+use super::words::{self, count};
+use super::{Ownership, Triage};
+use crate::per_lane::in_parallel;
+use crate::scope::now;
+use crate::verdicts::all;
+use crate::{Result, Scope};
+
+/// Passes in a row, at the first try and since the quarantine began, after which a test may return.
+const PASSES_TO_RETURN: usize = 10;
+
+/// One result that is evidence.
+struct Try {
+    test: TestId,
+    time: Time,
+    is_clean: bool,
+}
+
+/// Those ready to return first, and then the soonest to expire.
+pub fn quarantine(scope: &Scope) -> Result<Page<QuarantineItem>> {
+    let items = judged(scope, now())?;
+    // The states change with the clock, which a cached page knows nothing of.
+    let states: Vec<_> = items.iter().map(|item| item.state as u8).collect();
+    scope
+        .list::<QuarantineItem>(("quarantine", states), items)
+        .test(|item| item.quarantine.test.id)
+        .text(|item| item.quarantine.reason.clone())
+        .sort("since", |item| item.quarantine.since)
+        .sort("expires", |item| item.quarantine.expires)
+        .page()
+}
+
+/// The tests whose failures the gate excuses in a lane now.
+pub fn quarantined_in(project: &Project, lane: &Lane) -> Result<Vec<Test>> {
+    Ok(project.documents().get::<Triage>()?.in_force(lane, now()).map(|entry| entry.test.clone()).collect())
+}
+
+/// The entries that had begun by `moment` and bear on the scope's lanes, judged by the scope's window.
+pub(super) fn judged(scope: &Scope, moment: Time) -> Result<Vec<QuarantineItem>> {
+    let (triage, ownership) = (scope.project.documents().get::<Triage>()?, Ownership::of(&scope.project)?);
+    let is_wanted = |entry: &&Quarantine| entry.since <= moment && scope.lanes.iter().any(|lane| entry.covers(lane));
+    let entries: Vec<_> = triage.quarantine.iter().filter(is_wanted).collect();
+    if entries.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut tries = HashMap::<TestId, Vec<Try>>::default();
+    for one in in_parallel(&scope.lanes, |lane| tries_in(scope, lane, &entries))?.into_iter().flatten() {
+        tries.entry(one.test).or_default().push(one);
+    }
+    let (flaky, broken, ordered) = (all::flaky(scope)?, all::broken(scope)?, all::order_dependent(scope)?);
+    let verdicts = (flaky.iter().map(|one| (one.test.id, &one.lanes, "flaky")))
+        .chain(broken.iter().map(|one| (one.test.id, &one.lanes, "broken")))
+        .chain(ordered.iter().map(|one| (one.test.id, &one.lanes, "order-dependent")));
+    let item = |entry: &Quarantine| {
+        let holds = |(test, lanes, _): &(TestId, &Vec<Lane>, &str)| {
+            *test == entry.test.id && lanes.iter().any(|lane| entry.covers(lane))
+        };
+        let verdict = verdicts.clone().find(holds).map(|(.., verdict)| verdict);
+        let (is_ready, why) = progress(tries.get(&entry.test.id).map_or(&[], Vec::as_slice), verdict);
+        let state = match is_ready {
+            _ if entry.expires < moment => QuarantineState::Expired,
+            true => QuarantineState::Ready,
+            false => QuarantineState::Held,
+        };
+        QuarantineItem { quarantine: entry.clone(), state, why, owners: ownership.of_test(&entry.test).to_vec() }
+    };
+    let mut items: Vec<_> = entries.into_iter().map(item).collect();
+    items.sort_by_key(|item| (item.state, item.quarantine.expires));
+    Ok(items)
+}
+
+/// Skips and outages are no evidence either way.
+fn tries_in(scope: &Scope, lane: &Lane, entries: &[&Quarantine]) -> Result<Vec<Try>> {
+    let since: HashMap<_, _> =
+        entries.iter().filter(|entry| entry.covers(lane)).map(|entry| (entry.test.id, entry.since)).collect();
+    let Some(earliest) = since.values().min().map(|&time| time.max(scope.window.since)) else { return Ok(Vec::new()) };
+    let attempts: Vec<_> = scope.attempts(lane).into_iter().filter(|job| job.run.time >= earliest).collect();
+    if attempts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let outages = all::outages(scope)?;
+    let outages: Vec<_> =
+        outages.iter().filter(|one| one.lanes.contains(lane)).map(|one| one.first.time..=one.last.time).collect();
+    let tests: Vec<_> = since.keys().copied().collect();
+    let history = scope.project.history_of(lane, attempts, &tests)?;
+    let mut tries = Vec::new();
+    for series in &history.series {
+        for result in
+            series.results.iter().filter(|result| result.outcome == Outcome::Passed || result.outcome.is_failure())
+        {
+            let (time, is_clean) =
+                (history.attempt_of(result).run.time, !result.outcome.is_failure() && result.retries == 0);
+            if time >= since[&series.test] && (is_clean || !outages.iter().any(|outage| outage.contains(&time))) {
+                tries.push(Try { test: series.test, time, is_clean });
+            }
+        }
+    }
+    Ok(tries)
+}
+
+fn progress(tries: &[Try], verdict: Option<&str>) -> (bool, String) {
+    let last_failure = tries.iter().filter(|one| !one.is_clean).map(|one| one.time).max();
+    let passes = tries.iter().filter(|one| Some(one.time) > last_failure).count();
+    let record = match (last_failure, passes) {
+        (None, 0) => "It has not been executed in quarantine".into(),
+        (Some(time), 0) => format!("It last failed on {}", words::day(time)),
+        (Some(time), _) => {
+            format!("It has passed {} in a row since it failed on {}", count(passes, "time"), words::day(time))
+        }
+        (None, _) => format!("It has passed {} in a row in quarantine", count(passes, "time")),
+    };
+    match verdict {
+        Some(verdict) => (false, format!("{record}, and is still judged {verdict}.")),
+        None if passes < PASSES_TO_RETURN => {
+            (false, format!("{record}; it takes {PASSES_TO_RETURN} passes in a row to return."))
+        }
+        None => (true, format!("{record}.")),
+    }
+}

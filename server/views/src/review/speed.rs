@@ -1,0 +1,80 @@
+//! The review's lines about tests and lanes that became slower.
+
+use chrono::TimeDelta;
+use testledger_api::{ReviewLine, ReviewTopic, SpeedStep, StepLevel, SuiteEventKind};
+use testledger_charts::Unit;
+use testledger_model::{Lane, Time};
+
+use super::period::{Period, grouped};
+use super::words;
+use crate::Result;
+use crate::verdicts::all;
+
+/// A step takes some runs to confirm, so it is still news when it is found this long after it began.
+const CONFIRMATION: TimeDelta = TimeDelta::days(7);
+
+pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
+    let (steps, known) = (all::slowdowns(&period.scope)?, period.earlier(all::slowdowns)?);
+    let known: foldhash::HashSet<_> = known.iter().map(|step| (&step.test.class, step.test.function())).collect();
+    let is_known = |step: &&SpeedStep| known.contains(&(&step.test.class, step.test.function()));
+    let mut lines = Vec::new();
+    for cause in grouped(steps.iter().filter(|step| period.covers(&step.test)), |step| &step.run.run) {
+        let began = cause[0].run.time;
+        let new = began >= period.start || began >= period.start - CONFIRMATION && !cause.iter().any(is_known);
+        lines.push(ReviewLine { new, ..slowdown(period, &cause) });
+    }
+    let known = period.earlier(all::suite_events)?;
+    for event in all::suite_events(&period.scope)?.iter().filter(|event| event.kind == SuiteEventKind::Slower) {
+        let is_known = known.iter().any(|other| other.kind == event.kind && other.lanes == event.lanes);
+        let jobs: usize = period.digests_of(&event.lanes).map(|digest| period.jobs(digest, event.run.time).len()).sum();
+        let ratio = event.ratio.unwrap_or(1.0);
+        lines.push(ReviewLine {
+            title: format!("Most tests of {}", words::lanes(&event.lanes)),
+            evidence: format!("Taking {ratio:.1} times as long since {}.", words::run(&event.run)),
+            cost: jobs as f64 * (1.0 - 1.0 / ratio),
+            new: event.run.time >= period.start || event.run.time >= period.start - CONFIRMATION && !is_known,
+            ..period.line(ReviewTopic::Slower, [], &event.lanes)
+        });
+    }
+    Ok(lines)
+}
+
+/// Steps that began in one run.
+fn slowdown(period: &Period, cause: &[&SpeedStep]) -> ReviewLine {
+    let mut line = period.line(
+        ReviewTopic::Slower,
+        cause.iter().map(|step| &step.test),
+        cause.iter().flat_map(|step| &step.lanes),
+    );
+    let seconds = |seconds| Unit::Seconds.format(seconds);
+    let largest =
+        cause.iter().max_by(|one, other| one.seconds_per_run.total_cmp(&other.seconds_per_run)).unwrap_or(&cause[0]);
+    let name = match largest.level {
+        StepLevel::Test => period.name(&largest.test, &largest.test.name),
+        StepLevel::Function => format!("{}, over all its parameters,", period.name(&largest.test, &largest.test.name)),
+    };
+    let who = if cause.len() == 1 && largest.level == StepLevel::Test { "It" } else { &name };
+    line.evidence = format!(
+        "Slower since {}, adding {} to a run of {}. {who} went from {} to {}{}.",
+        words::run(&largest.run),
+        seconds(cause.iter().map(|step| step.seconds_per_run).sum()),
+        words::lanes(&line.lanes),
+        seconds(largest.before),
+        seconds(largest.after),
+        if line.lanes.len() > 1 {
+            format!(" in {}", words::lanes(std::slice::from_ref(&largest.lane)))
+        } else {
+            String::new()
+        },
+    );
+    let cost = |step: &&SpeedStep| {
+        share_of_jobs(period, &step.lanes, step.run.time, step.seconds_per_run / step.lanes.len() as f64)
+    };
+    line.cost = cause.iter().map(cost).sum();
+    line
+}
+
+fn share_of_jobs(period: &Period, lanes: &[Lane], since: Time, seconds: f64) -> f64 {
+    let jobs = period.digests_of(lanes).flat_map(|digest| period.jobs(digest, since));
+    jobs.filter(|job| job.seconds > seconds).map(|job| seconds / job.seconds).sum()
+}

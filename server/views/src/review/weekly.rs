@@ -1,0 +1,162 @@
+//! Puts the weekly review together: what changed, and what is most worth doing.
+
+use std::sync::Arc;
+
+use chrono::SecondsFormat;
+use testledger_api::{Filter, QuarantineState, Review, ReviewLine, ReviewSection, ReviewTopic, Subject, WeekTotals};
+use testledger_model::Time;
+
+use super::period::{Period, grouped};
+use super::words::{self, count};
+use super::{Week, check_owner, failures, gaps, lanes, quarantine, speed, trend};
+use crate::scope::now;
+use crate::window::given;
+use crate::{Result, Scope};
+
+const ACTIONS: usize = 5;
+/// In jobs. A problem from an earlier week that cost less is not worth the meeting's time.
+const MIN_STANDING_COST: f64 = 0.1;
+const MAX_SECTION_LINES: usize = 50;
+/// With fewer runs than this up to the week's end, most verdicts cannot be reached.
+const FEW_RUNS: usize = 6;
+
+/// Of the scope's filter, only the branch, the lanes and the owner count. By default, the week of the latest run.
+pub fn review(scope: &Scope, week: Option<Week>) -> Result<Review> {
+    let Filter { branch, label, lane, owner, .. } = scope.filter.clone();
+    let scope = scope.with_filter(&Filter { branch, label, lane, owner, ..Filter::default() })?;
+    let owner = given(&scope.filter.owner);
+    if let Some(owner) = owner {
+        check_owner(&scope.project, owner)?;
+    }
+    let mut times = scope.snapshot.runs().iter().filter(|run| scope.is_on_branch(run)).map(|run| run.time);
+    let latest = Week::of(times.clone().next_back().unwrap_or_else(now));
+    let (first, week) = (times.next().map_or(latest, Week::of), week.unwrap_or(latest));
+    // Silence and expiry follow the clock, so an answer is kept for an hour at most.
+    let hour = (week >= latest).then(|| now().timestamp() / 3600);
+    let review = scope.cached(("review", week, owner, hour), || {
+        let review = compose(&period(&scope, week, week >= latest)?, week)?;
+        let named = |other: Week| (first..=latest).contains(&other).then(|| other.to_string());
+        Ok(Review {
+            previous_week: named(week.plus(-1).min(latest)),
+            next_week: named(week.plus(1).max(first)),
+            ..review
+        })
+    })?;
+    Ok(Arc::unwrap_or_clone(review))
+}
+
+/// Each window ends with a run, so that the latest week shares its work with the other pages.
+fn period(scope: &Scope, week: Week, is_latest: bool) -> Result<Period> {
+    let until_end_of = |week: Week| {
+        let runs = scope.snapshot.runs();
+        let last = runs[..runs.partition_point(|run| run.time <= week.end())].last().map_or(week.end(), |run| run.time);
+        scope.with_filter(&Filter {
+            until: Some(last.to_rfc3339_opts(SecondsFormat::Nanos, true)),
+            ..scope.filter.clone()
+        })
+    };
+    let known_until = if is_latest { now() } else { week.end() };
+    let (now, before) = (until_end_of(week)?, until_end_of(week.plus(-1))?);
+    Period::new(now, Some(before), week.start(), week.end(), known_until)
+}
+
+fn compose(period: &Period, week: Week) -> Result<Review> {
+    let topics = [failures::lines, speed::lines, gaps::lines, lanes::lines, ready_to_return];
+    let mut lines = topics.iter().map(|lines| lines(period)).collect::<Result<Vec<_>>>()?.concat();
+    lines.iter_mut().for_each(|line| add_triage(period, line));
+    lines.sort_by(|one, other| {
+        other.cost.total_cmp(&one.cost).then_with(|| (one.topic, &one.title).cmp(&(other.topic, &other.title)))
+    });
+
+    let is_worth_doing =
+        |line: &&ReviewLine| line.topic.action().is_some() && (line.new || line.cost >= MIN_STANDING_COST);
+    let actions: Vec<_> = lines.iter().filter(is_worth_doing).take(ACTIONS).cloned().collect();
+    let standing = lines.iter().filter(is_worth_doing).filter(|line| !line.new).count();
+    let section = |mut lines: Vec<ReviewLine>| {
+        let (topic, total) = (lines[0].topic, lines.len());
+        lines.truncate(MAX_SECTION_LINES);
+        ReviewSection { topic, lines, total }
+    };
+    let mut sections: Vec<_> =
+        grouped(lines.into_iter().filter(|line| line.new), |line| line.topic).into_iter().map(section).collect();
+    sections.sort_by_key(|section| section.topic);
+
+    let (trend, lanes) = trend::trend_and_lanes(&period.scope, week);
+    let runs = period.digests.iter().map(|digest| digest.runs.len()).max().unwrap_or(0);
+    Ok(Review {
+        project: period.scope.project.slug().clone(),
+        week: week.to_string(),
+        previous_week: None,
+        next_week: None,
+        owner: period.owner().map(Into::into),
+        summary: summary(trend.last(), &sections, standing),
+        note: (1..FEW_RUNS)
+            .contains(&runs)
+            .then(|| format!("There is too little history for most verdicts: {}.", count(runs, "run"))),
+        actions,
+        sections,
+        trend,
+        lanes,
+    })
+}
+
+fn ready_to_return(period: &Period) -> Result<Vec<ReviewLine>> {
+    let items = quarantine::judged(&period.scope, period.known_until)?;
+    let ready =
+        items.iter().filter(|item| item.state == QuarantineState::Ready && period.covers(&item.quarantine.test));
+    let lines = ready.map(|item| {
+        let entry = &item.quarantine;
+        let evidence =
+            format!("{} Quarantined on {}: {}.", item.why, words::day(entry.since), words::reason(&entry.reason));
+        ReviewLine { evidence, ..period.line(ReviewTopic::ReadyToReturn, [&entry.test], &entry.lanes) }
+    });
+    Ok(lines.collect())
+}
+
+/// Adds the note on the line's subject or on one of its tests, and says if all its failures are excused.
+pub(super) fn add_triage(period: &Period, line: &mut ReviewLine) {
+    let subjects = line.subject.clone().into_iter().chain(line.examples.iter().map(|test| Subject::Test(test.id)));
+    let mut notes = subjects.filter_map(|subject| period.triage.note_on(&subject));
+    line.triage = notes.find(|note| note.updated <= period.known_until).cloned();
+
+    let is_failing = matches!(
+        line.topic,
+        ReviewTopic::Broken | ReviewTopic::Failing | ReviewTopic::Flaky | ReviewTopic::OrderDependent
+    );
+    let places = line.examples.iter().flat_map(|test| line.lanes.iter().map(|lane| (test.id, lane)));
+    let expiries = places.map(|(test, lane)| {
+        let entry = period.triage.quarantine_of(test, lane, period.known_until)?;
+        (entry.since <= period.known_until).then_some(entry.expires)
+    });
+    let expires: Option<Time> = expiries.min().flatten();
+    if let Some(expires) = expires.filter(|_| is_failing && line.tests == line.examples.len()) {
+        line.evidence += &format!(" Quarantined until {}.", words::day(expires));
+    }
+}
+
+fn summary(week: Option<&WeekTotals>, sections: &[ReviewSection], standing: usize) -> String {
+    let changes = |is_good: bool| {
+        let sections = sections.iter().filter(|section| is_good == section.topic.is_good_news());
+        sections.map(|section| section.total).sum::<usize>()
+    };
+    let Some(week) = week.filter(|week| week.jobs > 0) else { return "No run was recorded in this week.".into() };
+    let jobs = match week.failed_jobs {
+        0 => format!("No test failed in {}.", count(week.jobs, "job")),
+        failed => format!("{failed} of {} had a failure.", count(week.jobs, "job")),
+    };
+    let parts = [
+        (changes(false), "new problem", ""),
+        (changes(true), "improvement", ""),
+        (standing, "problem", " from earlier weeks"),
+    ];
+    let parts: Vec<_> = parts
+        .iter()
+        .filter(|(number, ..)| *number > 0)
+        .map(|(number, noun, tail)| count(*number, noun) + tail)
+        .collect();
+    match (changes(false), words::listed(&parts)) {
+        (0, rest) if rest.is_empty() => format!("A quiet week, with nothing to do. {jobs}"),
+        (0, rest) => format!("A quiet week: no new problem, {rest}. {jobs}"),
+        (_, all) => format!("{all}. {jobs}"),
+    }
+}

@@ -1,0 +1,150 @@
+//! Reviews and alerts reach a webhook once, whatever fails in between.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use chrono::{Datelike, TimeDelta, Timelike, Utc};
+use serde_json::{Value, json};
+
+use super::receiver::Receiver;
+use super::{PROJECT, failing_if, healthy, nightly, route, titles};
+use crate::support::{Server, Suite};
+
+fn start() -> Server {
+    Server::start_with(&["--notify-seconds", "1", "--public-url", "https://ledger.example/ci/"])
+}
+
+fn upload(server: &Server, days_ago: i64, lane: &str, suite: &Suite) {
+    let time = (Utc::now() - TimeDelta::days(days_ago)).format("%FT%TZ");
+    server.upload(PROJECT, suite.xml(), &format!("run=ago{days_ago}&commit=c{days_ago}&time={time}&label={lane}"));
+}
+
+fn set(server: &Server, webhooks: Value) {
+    server.put(&route("webhooks"), &json!({ "webhooks": webhooks })).ok();
+}
+
+/// Waits until the newest message is as wanted, and returns them all.
+fn deliveries_when(server: &Server, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
+    let attempts = (0..1200)
+        .map(|_| server.items(PROJECT, "webhooks/deliveries", ""))
+        .inspect(|_| sleep(Duration::from_millis(100)));
+    attempts.into_iter().find(|all| all.first().is_some_and(&is_wanted)).expect("the delivery never got there")
+}
+
+/// A test message is sent after all else that is due, so its arrival shows that nothing else is.
+fn assert_nothing_more(server: &Server, receiver: &Receiver) {
+    for _ in 0..2 {
+        sleep(Duration::from_secs(1));
+        server.post(&route("webhooks/test"), &Value::Null).ok();
+        let body = receiver.next().body;
+        assert_eq!((&body["review"], &body["alerts"]), (&Value::Null, &json!([])));
+    }
+}
+
+#[test]
+fn new_problems_are_told_once_and_standing_or_backfilled_ones_never() {
+    let (mut server, receiver) = (start(), Receiver::answering(200));
+    let suite = |days_ago: i64| {
+        let suite = failing_if(healthy(), "a::standing", (days_ago <= 9).then_some("bad key"));
+        (0..3).fold(suite, |suite, size| {
+            failing_if(suite, &format!("a::fresh[{size}]"), (days_ago <= 3).then_some("bad sum"))
+        })
+    };
+    (4..12).for_each(|days_ago| upload(&server, days_ago, "default", &suite(days_ago)));
+    set(&server, json!([{"url": receiver.url, "alerts": true}]));
+    for days_ago in 30..36 {
+        upload(&server, days_ago, "os=old", &failing_if(healthy(), "a::ancient", (days_ago < 34).then_some("bad")));
+    }
+    assert_nothing_more(&server, &receiver);
+
+    (1..4).for_each(|days_ago| upload(&server, days_ago, "default", &suite(days_ago)));
+    let alert = receiver.next();
+    assert_eq!(titles(&alert.body["alerts"]), ["broken: a::fresh (3 tests)"]);
+    assert_eq!(alert.body["id"], alert.key);
+    deliveries_when(&server, |newest| newest["state"] == "sent");
+
+    server.restart();
+    set(&server, json!([{"url": receiver.url, "alerts": true}]));
+    upload(&server, 0, "default", &suite(0));
+    assert_nothing_more(&server, &receiver);
+}
+
+#[test]
+fn a_finding_and_a_silent_lane_are_alerts() {
+    let (server, receiver) = (start(), Receiver::answering(200));
+    (6..12).for_each(|days_ago| upload(&server, days_ago, "transport=ib", &healthy()));
+    set(&server, json!([{"url": receiver.url, "alerts": true}]));
+    let output = "<system-out>ring.cpp:7:3: runtime error: division by zero</system-out>";
+    upload(&server, 0, "sanitizer=ubsan", &Suite::new().case("Ring::Push", 0.1, output));
+    let alerts = receiver.next().body["alerts"].clone();
+    assert_eq!(
+        [&alerts[0]["topic"], &alerts[1]["topic"], &alerts[2]],
+        [&json!("finding"), &json!("silent_lane"), &Value::Null]
+    );
+}
+
+#[test]
+fn a_review_is_retried_across_a_kill_and_then_not_sent_again() {
+    let (mut server, receiver) = (start(), Receiver::answering(503));
+    upload(&server, 7, "default", &healthy());
+    // The schedule must be set within the hour that it names.
+    if Utc::now().minute() == 59 {
+        sleep(Duration::from_secs(61 - u64::from(Utc::now().second())));
+    }
+    let now = Utc::now();
+    let schedule = |time: chrono::DateTime<Utc>| json!({"weekday": time.weekday(), "hour": time.hour()});
+    let (slack, not_yet) = (Receiver::answering(200), Receiver::answering(200));
+    set(
+        &server,
+        json!([
+            {"url": receiver.url, "review": schedule(now)},
+            {"url": slack.url, "review": schedule(now), "format": "slack"},
+            {"url": not_yet.url, "review": schedule(now + TimeDelta::hours(2))},
+        ]),
+    );
+    let (first, week) = (receiver.next(), (now - TimeDelta::weeks(1)).format("%G-W%V").to_string());
+    assert_eq!(first.body["review"]["week"], week);
+    assert!(slack.next().body.to_string().contains(&format!("https://ledger.example/ci/projects/ucx?week={week}")));
+
+    server.kill();
+    receiver.answer(200);
+    server.restart();
+    let is_sent = |delivery: &Value| delivery["state"] == "sent";
+    while !deliveries_when(&server, |_| true).iter().all(is_sent) {}
+    let again = receiver.so_far();
+    assert!(!again.is_empty() && again.iter().all(|message| message.key == first.key && message.body == first.body));
+    server.restart();
+    assert_nothing_more(&server, &receiver);
+    assert!(not_yet.so_far().iter().all(|message| message.body["review"].is_null()));
+}
+
+#[test]
+fn a_redirect_is_not_followed_and_the_address_stays_secret() {
+    let (mut server, receiver) = (start(), Receiver::answering(307));
+    nightly(&server, 0..1, "default", |_| healthy());
+    for (webhook, cure) in [
+        (json!({"url": "ftp://127.0.0.1/secret"}), "https://"),
+        (json!({"url": receiver.url, "review": {"weekday": "Mon", "hour": 24}}), "0 to 23"),
+        (json!({"url": receiver.url, "owner": "@nobody"}), "CODEOWNERS"),
+    ] {
+        assert!(server.put(&route("webhooks"), &json!({"webhooks": [webhook]})).refused(400).contains(cure));
+    }
+    set(&server, json!([{"url": receiver.url}]));
+    server.post(&route("webhooks/test"), &Value::Null).ok();
+    let failed = deliveries_when(&server, |newest| newest["tries"] != 0);
+    assert!(failed[0]["error"].as_str().unwrap().contains("307"));
+    assert!(receiver.so_far().iter().all(|message| message.path == "/hooks/secret"));
+
+    drop(receiver);
+    let failed = deliveries_when(&server, |newest| !newest["error"].as_str().unwrap().contains("307"));
+    assert!(!failed[0].to_string().contains("secret") && !server.log().contains("/hooks/secret"));
+
+    let secret = |server: &Server, scope| {
+        server.post("tokens", &json!({"name": scope, "scope": scope})).ok()["secret"].as_str().map(Into::into)
+    };
+    server.token = secret(&server, "admin");
+    assert!(server.get(&route("webhooks")).text.contains("/hooks/secret"));
+    server.token = secret(&server, "read");
+    server.get(&route("webhooks")).refused(403);
+    server.get(&route("webhooks/deliveries")).refused(403);
+}
