@@ -1,1 +1,28 @@
-//! Wire types: verdicts.
+//! What history says of tests. Every verdict carries one plain sentence, `why`.
+
+mod failures;
+mod skips;
+mod speed;
+mod suite;
+
+pub use failures::*;
+pub use skips::*;
+pub use speed::*;
+pub use suite::*;
+
+wire! {
+    /// Every verdict on one test.
+    pub struct TestVerdicts {
+        pub flaky: Option<FlakyTest>,
+        pub broken: Option<BrokenTest>,
+        /// Ends on failures that are too few to call it broken.
+        pub failing: Option<BrokenTest>,
+        pub resolved: Option<ResolvedTest>,
+        pub order_dependent: Option<OrderDependentTest>,
+        /// Its slowdown or speed-up, or else its function's.
+        pub steps: Vec<SpeedStep>,
+        pub gap: Option<Gap>,
+        /// Says so when there is too little history to judge.
+        pub note: Option<String>,
+    }
+}

@@ -1,0 +1,165 @@
+//! What history says of failures: flaky, broken, order-dependent, fixed or silenced, and their causes.
+
+use testledger_model::{Lane, Outcome, Test};
+
+use crate::RunRef;
+
+wire! {
+    /// One result in a strip.
+    pub struct Mark {
+        #[serde(flatten)]
+        pub run: RunRef,
+        pub attempt: u32,
+        pub outcome: Outcome,
+        /// Failed tries before this outcome. A pass with retries is a flake.
+        pub retries: u8,
+        /// The failure was part of an outage, and is no evidence.
+        pub outage: bool,
+    }
+
+    /// A test's latest results in one lane, oldest first.
+    pub struct Strip {
+        pub lane: Lane,
+        pub marks: Vec<Mark>,
+    }
+
+    /// One failure, with enough to open its result.
+    pub struct FailureRef {
+        #[serde(flatten)]
+        pub run: RunRef,
+        pub lane: Lane,
+        pub message: String,
+    }
+
+    /// Strongest first.
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "snake_case")]
+    pub enum FlakyEvidence {
+        /// Failed, then passed, in one report.
+        Retry,
+        /// Failed and passed on one commit in one lane.
+        Rerun,
+        /// Keeps failing and recovering.
+        Pattern,
+    }
+
+    pub struct FlakyTest {
+        #[serde(flatten)]
+        pub test: Test,
+        /// Where it flaked.
+        pub lanes: Vec<Lane>,
+        pub evidence: FlakyEvidence,
+        /// `flakes` divided by `results`.
+        pub rate: f64,
+        /// The ends of the rate's 95% interval.
+        pub rate_low: f64,
+        pub rate_high: f64,
+        pub flakes: u64,
+        /// Results that are evidence, in the lanes where it flaked.
+        pub results: u64,
+        /// Its first flake in the window.
+        pub first_seen: RunRef,
+        pub last_seen: RunRef,
+        /// Its failed tries, and its share of the jobs that it failed.
+        pub seconds_lost: f64,
+        pub latest_failure: FailureRef,
+        pub strips: Vec<Strip>,
+        pub why: String,
+    }
+
+    /// A test that ends on failures in some lane: broken, or failing and not yet confirmed.
+    pub struct BrokenTest {
+        #[serde(flatten)]
+        pub test: Test,
+        pub lanes: Vec<Lane>,
+        /// After the last pass, up to the first failure, oldest first. Empty if it never passed.
+        pub commits: Vec<String>,
+        pub last_good: Option<RunRef>,
+        pub first_bad: RunRef,
+        /// Its longest streak in any of the lanes.
+        pub failures: u64,
+        pub latest_failure: FailureRef,
+        pub strips: Vec<Strip>,
+        pub why: String,
+    }
+
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Resolution {
+        /// It passes again.
+        Fixed,
+        /// It turned skipped, xfailed or absent.
+        Silenced,
+    }
+
+    /// A test whose breakage ended in the window.
+    pub struct ResolvedTest {
+        #[serde(flatten)]
+        pub test: Test,
+        pub kind: Resolution,
+        pub lanes: Vec<Lane>,
+        pub first_bad: RunRef,
+        /// The first run in which it no longer failed.
+        pub ended: RunRef,
+        /// Its longest streak in any of the lanes.
+        pub failures: u64,
+        pub latest_failure: FailureRef,
+        pub why: String,
+    }
+
+    pub struct OrderDependentTest {
+        #[serde(flatten)]
+        pub test: Test,
+        pub lanes: Vec<Lane>,
+        /// Tests that may leave it a bad state, likeliest first. Run the first and then this test to confirm.
+        pub suspects: Vec<Test>,
+        pub failures: u64,
+        pub results: u64,
+        pub latest_failure: FailureRef,
+        pub why: String,
+    }
+
+    /// Failures whose messages are the same once numbers, addresses, paths and ids are masked.
+    pub struct FailureGroup {
+        /// 16 hex digits, a hash of `pattern`.
+        pub id: String,
+        pub pattern: String,
+        /// Failures in the window.
+        pub results: u64,
+        pub tests: usize,
+        /// Tests whose latest result in some lane is one of these failures.
+        pub failing_tests: usize,
+        /// The first few of its tests.
+        pub examples: Vec<Test>,
+        pub lanes: Vec<Lane>,
+        pub onset: RunRef,
+        pub latest_failure: FailureRef,
+        pub why: String,
+    }
+
+    pub struct GroupedTest {
+        #[serde(flatten)]
+        pub test: Test,
+        pub lanes: Vec<Lane>,
+        pub results: u64,
+        /// Its latest result in some lane is a failure of the group.
+        pub failing: bool,
+        pub latest_failure: FailureRef,
+    }
+
+    /// Runs in a row in which the machine or the set-up failed.
+    pub struct Outage {
+        pub first: RunRef,
+        pub last: RunRef,
+        pub lanes: Vec<Lane>,
+        /// Attempts of a lane's job that it hit.
+        pub attempts: usize,
+        /// The failures that are kept out of every rate.
+        pub results: u64,
+        /// The commonest message.
+        pub message: String,
+        /// No later attempt shows whether it is over, so it may yet prove to be a breakage.
+        pub ongoing: bool,
+        pub why: String,
+    }
+}

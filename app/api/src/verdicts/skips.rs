@@ -1,0 +1,122 @@
+//! The skip ledger: reasons, the rules that sort them, and the tests that are not being exercised.
+
+use testledger_model::{Lane, Test};
+
+use crate::RunRef;
+
+wire! {
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "snake_case")]
+    pub enum SkipCategory {
+        Hardware,
+        Version,
+        Dependency,
+        Sanitizer,
+        Quarantined,
+        Disabled,
+        Unexplained,
+        Other,
+    }
+
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "snake_case")]
+    pub enum SkipState {
+        /// First given in the window, by a lane that had reported before.
+        New,
+        Growing,
+        Steady,
+        Shrinking,
+        /// No lane's latest run gives it.
+        Gone,
+    }
+
+    pub struct SkipReason {
+        /// 16 hex digits, a hash of `reason`.
+        pub id: String,
+        /// Empty for skips without a reason.
+        pub reason: String,
+        pub category: SkipCategory,
+        pub state: SkipState,
+        /// Tests skipped for it in the window.
+        pub tests: usize,
+        /// Those whose latest result in some lane is such a skip.
+        pub tests_now: usize,
+        pub results: u64,
+        /// The first few of its tests.
+        pub examples: Vec<Test>,
+        pub lanes: Vec<Lane>,
+        /// Each `path:line` that skips.
+        pub locations: Vec<String>,
+        /// Issues that the reason cites: addresses, `#123` or `KEY-123`.
+        pub issues: Vec<String>,
+        /// In all history.
+        pub first_seen: RunRef,
+        pub last_seen: RunRef,
+        /// From `first_seen` to `last_seen`.
+        pub age_days: f64,
+        /// Skipped results after each of the window's latest runs, summed over the lanes, oldest first.
+        pub trend: Vec<u64>,
+        pub why: String,
+    }
+
+    /// One test of one reason.
+    pub struct SkippedTest {
+        #[serde(flatten)]
+        pub test: Test,
+        pub lanes: Vec<Lane>,
+        pub results: u64,
+        pub location: Option<String>,
+        /// The start of its present stretch of skips. Absent if it is no longer skipped for this reason.
+        pub since: Option<RunRef>,
+        pub last_skipped: RunRef,
+        /// In the lanes that skip it, in all history.
+        pub last_executed: Option<RunRef>,
+    }
+
+    /// A project's rules for sorting skip reasons. The first that matches wins, and the default rules come last.
+    #[derive(Default)]
+    pub struct SkipRules {
+        pub rules: Vec<SkipRule>,
+    }
+
+    pub struct SkipRule {
+        /// A regular expression, found anywhere in the reason, in any letter case.
+        pub pattern: String,
+        pub category: SkipCategory,
+    }
+
+    /// A test has the first kind that fits.
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "snake_case")]
+    pub enum GapKind {
+        /// Absent from the latest complete run of every lane that had it.
+        Vanished,
+        /// Skipped somewhere, and executed nowhere in the window.
+        NeverRuns,
+        /// Executed in a lane, and skipped there since a run in the window.
+        NewlySkipped,
+        /// Skipped only in sanitizer lanes.
+        SanitizerSkipped,
+        LaneSkipped,
+    }
+
+    pub struct Gap {
+        #[serde(flatten)]
+        pub test: Test,
+        pub kind: GapKind,
+        /// Where it is skipped or absent.
+        pub lanes: Vec<Lane>,
+        /// Its latest skip reason. Absent for a vanished test.
+        pub reason: Option<String>,
+        pub category: Option<SkipCategory>,
+        /// The first run of its present stretch of skips or absence.
+        pub since: RunRef,
+        /// From `since` to the lanes' latest run.
+        pub age_days: f64,
+        /// In those lanes, in all history.
+        pub last_executed: Option<RunRef>,
+        /// For a vanished test, one that appeared in the same run and looks like it under a new name.
+        pub successor: Option<Test>,
+        pub why: String,
+    }
+}

@@ -1,0 +1,190 @@
+//! Reduces one lane's history to what every view and verdict needs, small enough to cache.
+
+mod order;
+mod outage;
+mod summary;
+mod timing;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use testledger_model::{Attempt, Counts, History, Lane, Outcome, Run, Test, TestId, TestResult, Texts};
+
+use crate::pattern::Patterns;
+pub(crate) use order::{Proof, Victim};
+pub use outage::LaneOutage;
+pub(crate) use timing::{Candidate, Subject, Timing, Turnover};
+
+/// The runs before the window that a lane's history should hold in full, as a baseline for its first days.
+pub const LOOKBACK_RUNS: usize = 12;
+
+/// Looks up a test's names.
+pub type Names<'a> = &'a (dyn Fn(TestId) -> Option<&'a Test> + Sync);
+
+#[derive(Debug, Clone)]
+pub struct LaneDigest {
+    pub lane: Lane,
+    /// Indexed as [`History::attempts`] is, so [`TestResult::attempt`] points here.
+    pub attempts: Vec<AttemptDigest>,
+    /// The first of `attempts` that is in the window.
+    pub window_from: usize,
+    /// The runs of the lookback and the window, oldest first.
+    pub runs: Vec<RunDigest>,
+    /// Sorted by id. A test that was last seen in the lookback is here, with no counts.
+    pub tests: Vec<TestSummary>,
+    pub texts: Texts,
+    /// Sorted by id: every test that did anything but pass at the first try, outages aside.
+    pub(crate) tracks: Vec<Track>,
+    pub(crate) patterns: Patterns,
+    pub(crate) victims: Vec<Victim>,
+    pub(crate) timing: Timing,
+}
+
+#[derive(Debug, Clone)]
+pub struct AttemptDigest {
+    pub attempt: Attempt,
+    /// Every result, reruns included. Zero before the lookback.
+    pub counts: Counts,
+    pub seconds: f64,
+    pub outage: Option<LaneOutage>,
+    /// An index into [`LaneDigest::runs`]. Zero before the lookback.
+    pub(crate) run: u32,
+}
+
+/// What the lane did in one run.
+#[derive(Debug, Clone)]
+pub struct RunDigest {
+    pub run: Arc<Run>,
+    /// Indexes into [`LaneDigest::attempts`].
+    pub attempts: Range<usize>,
+    /// Of each test's latest result.
+    pub counts: Counts,
+    /// Of each test's latest result.
+    pub seconds: f64,
+    /// It has results, and its largest attempt is not truncated.
+    pub complete: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct TestSummary {
+    pub test: TestId,
+    /// In the window.
+    pub counts: Counts,
+    /// Over the window's executed results with a known time, outages aside.
+    pub times: Option<Times>,
+    pub latest: TestResult,
+    /// An index into [`LaneDigest::attempts`], no earlier than the lookback.
+    pub first_seen: u32,
+    /// An index into [`LaneDigest::attempts`].
+    pub last_executed: Option<u32>,
+    /// How many of [`LaneDigest::runs`] have it.
+    pub(crate) runs_seen: u32,
+}
+
+/// Seconds. Quantiles are interpolated linearly.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Times {
+    pub median: f32,
+    pub p95: f32,
+    pub total: f32,
+    pub results: u32,
+}
+
+/// One test's results in one lane, oldest first.
+#[derive(Debug, Clone)]
+pub(crate) struct Track {
+    pub test: TestId,
+    pub results: Vec<TestResult>,
+    /// Which of `results` are failures of an outage.
+    pub in_outage: Vec<bool>,
+    /// Some try failed. Most tracks are of tests that are only ever skipped.
+    pub has_failed: bool,
+}
+
+impl Track {
+    /// Its passes and failures. Skips, expected failures and outages are no evidence either way.
+    pub fn evidence(&self) -> impl DoubleEndedIterator<Item = &TestResult> {
+        self.outside_outages().filter(|result| result.outcome == Outcome::Passed || result.outcome.is_failure())
+    }
+
+    pub fn outside_outages(&self) -> impl DoubleEndedIterator<Item = &TestResult> {
+        self.results.iter().zip(&self.in_outage).filter(|(_, in_outage)| !**in_outage).map(|(result, _)| result)
+    }
+}
+
+fn is_eventful(result: &TestResult) -> bool {
+    result.outcome != Outcome::Passed || result.retries > 0
+}
+
+impl LaneDigest {
+    /// `window_from` is the first of the history's attempts that is in the window.
+    pub fn of(history: &History, window_from: usize, names: Names<'_>) -> Self {
+        let mut digest = summary::tally(history, window_from.max(history.complete_from));
+        outage::mark(&mut digest, names);
+        summary::add_times(&mut digest, history);
+        digest.tracks.retain(|track| track.outside_outages().any(is_eventful));
+        digest.victims = order::victims(&digest, history);
+        digest.timing = timing::of(&digest, history, names);
+        digest
+    }
+
+    /// Roughly what it takes in memory.
+    pub fn bytes(&self) -> usize {
+        /// Charged for each distinct message and its pattern.
+        const TEXT_BYTES: usize = 200;
+        let tracks = self.tracks.iter().map(|track| size_of_val(&track.results[..]) + track.in_outage.len());
+        let curves = self.timing.candidates.iter().map(|candidate| size_of_val(&candidate.curve.0[..]));
+        size_of_val(&self.tests[..])
+            + size_of_val(&self.attempts[..])
+            + tracks.chain(curves).sum::<usize>()
+            + self.texts.id_count() * TEXT_BYTES
+    }
+
+    pub fn test(&self, test: TestId) -> Option<&TestSummary> {
+        self.tests.binary_search_by_key(&test, |summary| summary.test).ok().map(|index| &self.tests[index])
+    }
+
+    /// The tests that have a result in the window.
+    pub fn window_tests(&self) -> impl Iterator<Item = &TestSummary> {
+        self.tests.iter().filter(|summary| self.in_window(&summary.latest))
+    }
+
+    pub fn window_runs(&self) -> &[RunDigest] {
+        &self.runs[self.runs.partition_point(|run| run.attempts.start < self.window_from)..]
+    }
+
+    pub fn run_of(&self, result: &TestResult) -> &Arc<Run> {
+        self.run_at(result.attempt)
+    }
+
+    pub fn run_at(&self, attempt: u32) -> &Arc<Run> {
+        &self.attempts[attempt as usize].attempt.run
+    }
+
+    pub fn in_window(&self, result: &TestResult) -> bool {
+        result.attempt as usize >= self.window_from
+    }
+
+    /// A test's results, outages aside. None if it always passed at the first try.
+    pub fn results_of(&self, test: TestId) -> impl DoubleEndedIterator<Item = &TestResult> {
+        self.track(test).into_iter().flat_map(Track::outside_outages)
+    }
+
+    pub(crate) fn track(&self, test: TestId) -> Option<&Track> {
+        self.tracks.binary_search_by_key(&test, |track| track.test).ok().map(|index| &self.tracks[index])
+    }
+
+    pub(crate) fn victim(&self, test: TestId) -> Option<&Victim> {
+        self.victims.binary_search_by_key(&test, |victim| victim.test).ok().map(|index| &self.victims[index])
+    }
+
+    /// An index into `runs`.
+    pub(crate) fn run_index(&self, attempt: u32) -> usize {
+        self.attempts[attempt as usize].run as usize
+    }
+
+    /// The first attempt of the lookback. Earlier ones hold only what leads back to a last pass.
+    pub(crate) fn complete_from(&self) -> usize {
+        self.runs.first().map_or(self.attempts.len(), |run| run.attempts.start)
+    }
+}

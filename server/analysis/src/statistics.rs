@@ -1,0 +1,81 @@
+//! Small formulas that several verdicts share.
+
+/// The normal quantile of a two-sided 95% interval.
+const Z_95: f64 = 1.96;
+
+/// LUCI Analysis's prior on a failure rate: most tests nearly always pass or nearly always fail.
+const PRIOR_FAILURES: f64 = 0.3;
+const PRIOR_PASSES: f64 = 0.5;
+
+/// Interpolates linearly, as DuckDB's `quantile_cont` does. Reorders `values`.
+pub fn quantile(values: &mut [f32], share: f32) -> Option<f32> {
+    values.sort_unstable_by(f32::total_cmp);
+    quantile_of_sorted(values, share)
+}
+
+pub(crate) fn quantile_of_sorted(values: &[f32], share: f32) -> Option<f32> {
+    let place = values.len().checked_sub(1)? as f32 * share;
+    let below = values[place as usize];
+    let above = values.get(place as usize + 1).copied().unwrap_or(below);
+    Some(below + (above - below) * place.fract())
+}
+
+pub(crate) fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
+    quantile(&mut values.into_iter().collect::<Vec<_>>(), 0.5)
+}
+
+/// Wilson's 95% interval for a rate.
+pub(crate) fn rate_interval(hits: u64, trials: u64) -> (f64, f64) {
+    let (hits, trials, z_squared) = (hits as f64, trials as f64, Z_95 * Z_95);
+    let centre = (hits + z_squared / 2.0) / (trials + z_squared);
+    let reach = Z_95 * (hits * (trials - hits) / trials + z_squared / 4.0).sqrt() / (trials + z_squared);
+    ((centre - reach).max(0.0), (centre + reach).min(1.0))
+}
+
+/// The chance of `streak` failures in a row from a test with this record.
+pub(crate) fn streak_chance(failures: usize, passes: usize, streak: usize) -> f64 {
+    let (failures, passes) = (failures as f64 + PRIOR_FAILURES, passes as f64 + PRIOR_PASSES);
+    (0..streak).map(|earlier| (failures + earlier as f64) / (failures + passes + earlier as f64)).product()
+}
+
+/// The chance that `drawn` of `total` results hold at least `hits` of the `marked` ones: Fisher's exact test.
+pub(crate) fn overlap_chance(total: usize, marked: usize, drawn: usize, hits: usize) -> f64 {
+    let ways = |hits| ln_choose(marked, hits) + ln_choose(total - marked, drawn - hits) - ln_choose(total, drawn);
+    (hits.max((drawn + marked).saturating_sub(total))..=marked.min(drawn)).map(|hits| ways(hits).exp()).sum()
+}
+
+fn ln_choose(total: usize, chosen: usize) -> f64 {
+    let ln_factorial = |number: usize| libm::lgamma(number as f64 + 1.0);
+    ln_factorial(total) - ln_factorial(chosen) - ln_factorial(total - chosen)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_interpolate() {
+        assert_eq!(quantile(&mut [4.0, 1.0, 3.0, 2.0], 0.5), Some(2.5));
+        assert_eq!(quantile(&mut [0.0, 100.0], 0.95), Some(95.0));
+        assert_eq!(quantile(&mut [7.0], 0.95), Some(7.0));
+        assert_eq!(quantile(&mut [], 0.5), None);
+    }
+
+    #[test]
+    fn three_in_twenty_is_between_5_and_36_percent() {
+        let (low, high) = rate_interval(3, 20);
+        assert_eq!(format!("{low:.3} {high:.3}"), "0.052 0.360");
+    }
+
+    #[test]
+    fn a_streak_is_likelier_from_a_test_that_often_failed() {
+        assert_eq!(format!("{:.4}", streak_chance(4, 16, 3)), "0.0139");
+        assert_eq!(format!("{:.5}", streak_chance(4, 16, 8)), "0.00008");
+    }
+
+    #[test]
+    fn the_lady_tasting_tea_is_right_by_luck_once_in_seventy() {
+        assert!((overlap_chance(8, 4, 4, 4) - 1.0 / 70.0).abs() < 1e-12);
+        assert!((overlap_chance(8, 4, 4, 3) - 17.0 / 70.0).abs() < 1e-12);
+    }
+}

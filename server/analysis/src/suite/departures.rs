@@ -1,0 +1,141 @@
+//! Finds the tests that left each lane in the window, and whether each left alone, was renamed or left in a crowd.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use testledger_api::SuiteEventKind;
+use testledger_model::{Outcome, Test, TestId};
+
+use crate::{Evidence, LaneDigest, TestSummary};
+
+/// Tests that leave in one run are one event from this many and this share of the lane, or from this many alone.
+const MIN_CROWD: u64 = 10;
+const MIN_CROWD_SHARE: f64 = 0.1;
+const SURE_CROWD: u64 = 100;
+/// So many are one rename in a lane of any size, if half as many arrive in the same run.
+const MIN_REPLACED: usize = 20;
+/// A test that is in this share of a lane's runs is missed at once.
+const REGULAR_SHARE: f64 = 0.9;
+/// Any other is missed when luck would leave it out so long less often than this.
+const MAX_ABSENCE_CHANCE: f64 = 0.01;
+
+fn is_crowd(leaving: u64, of: u64) -> bool {
+    leaving >= SURE_CROWD || leaving >= MIN_CROWD && leaving as f64 >= of as f64 * MIN_CROWD_SHARE
+}
+
+/// The first of the lane's runs from which the test is missing, if it is missing today.
+pub(crate) fn absent_since(lane: &LaneDigest, summary: &TestSummary) -> Option<usize> {
+    let (first_seen, last_seen) = (lane.run_index(summary.first_seen), lane.run_index(summary.latest.attempt));
+    let later = (last_seen + 1..lane.runs.len()).filter(|&run| lane.runs[run].complete);
+    let (since, absences) = (later.clone().next()?, later.count());
+    let size = |run: usize| lane.runs[run].counts.total();
+    // One much smaller run may only be waiting for its other shards.
+    if absences == 1 && is_crowd(size(last_seen).saturating_sub(size(since)), size(last_seen)) {
+        return None;
+    }
+    let chances = lane.runs[first_seen..=last_seen].iter().filter(|run| run.complete).count();
+    let share = f64::from(summary.runs_seen) / chances.max(1) as f64;
+    (share >= REGULAR_SHARE || (1.0 - share).powi(absences as i32) < MAX_ABSENCE_CHANCE).then_some(since)
+}
+
+/// The tests that left one lane in one run.
+pub(crate) struct Wave<'a> {
+    pub lane: &'a LaneDigest,
+    /// An index into the lane's runs.
+    pub run: usize,
+    /// Sorted by id.
+    pub tests: Vec<Leaver<'a>>,
+    /// Set when they are one event, and not listed singly.
+    pub event: Option<SuiteEventKind>,
+}
+
+pub(crate) struct Leaver<'a> {
+    pub test: &'a Test,
+    /// A test that arrived in the same run, with the same name in another class.
+    pub successor: Option<&'a Test>,
+    /// Its function goes on with other parameters.
+    pub has_new_parameters: bool,
+}
+
+pub(crate) struct Departures<'a>(pub Vec<Wave<'a>>);
+
+impl<'a> Departures<'a> {
+    pub fn of(evidence: &Evidence<'a>) -> Self {
+        Self(evidence.live_lanes().into_iter().flat_map(|lane| waves(evidence, lane)).collect())
+    }
+
+    /// Whether its leaving is news of this test, and not of a rename or of the whole lane.
+    pub fn left_alone(&self, lane: &LaneDigest, test: TestId) -> bool {
+        let alone = self.0.iter().filter(|wave| wave.event.is_none() && std::ptr::eq(wave.lane, lane));
+        let mut leavers = alone.filter_map(|wave| wave.leaver(test));
+        leavers.any(|leaver| leaver.successor.is_none() && !leaver.has_new_parameters)
+    }
+}
+
+impl<'a> Wave<'a> {
+    fn leaver(&self, test: TestId) -> Option<&Leaver<'a>> {
+        self.tests.binary_search_by_key(&test, |leaver| leaver.test.id).ok().map(|index| &self.tests[index])
+    }
+}
+
+fn waves<'a>(evidence: &Evidence<'a>, lane: &'a LaneDigest) -> Vec<Wave<'a>> {
+    let mut leaving: BTreeMap<usize, Vec<&TestSummary>> = BTreeMap::new();
+    for summary in &lane.tests {
+        // A module that failed to load is reported as a test, which leaves when the module is mended.
+        let was_only_an_error = || {
+            (evidence.names)(summary.test).is_some_and(|test| test.class == test.suite)
+                && lane
+                    .track(summary.test)
+                    .is_some_and(|track| track.results.iter().all(|result| result.outcome == Outcome::Errored))
+        };
+        let run = absent_since(lane, summary).filter(|&run| lane.runs[run].attempts.start >= lane.window_from);
+        if let Some(run) = run.filter(|_| !was_only_an_error()) {
+            leaving.entry(run).or_default().push(summary);
+        }
+    }
+    let mut arriving: HashMap<usize, Vec<&Test>> = HashMap::default();
+    for summary in lane.tests.iter().filter(|_| !leaving.is_empty()) {
+        let run = lane.run_index(summary.first_seen);
+        if leaving.contains_key(&run) {
+            arriving.entry(run).or_default().extend((evidence.names)(summary.test));
+        }
+    }
+    let wave = |(run, left): (usize, Vec<&TestSummary>)| {
+        wave(evidence, lane, run, &left, &arriving.remove(&run).unwrap_or_default())
+    };
+    leaving.into_iter().map(wave).collect()
+}
+
+fn wave<'a>(
+    evidence: &Evidence<'a>,
+    lane: &'a LaneDigest,
+    run: usize,
+    left: &[&TestSummary],
+    arrived: &[&'a Test],
+) -> Wave<'a> {
+    // A name that arrived in several classes points to none of them.
+    let mut by_name: HashMap<&str, Option<&Test>> = HashMap::default();
+    for &test in arrived {
+        by_name.entry(&test.name).and_modify(|only| *only = None).or_insert(Some(test));
+    }
+    let functions: foldhash::HashSet<_> = arrived.iter().map(|test| (test.class.as_str(), test.function())).collect();
+    let leaver = |summary: &&TestSummary| {
+        let test = (evidence.names)(summary.test)?;
+        let has_new_parameters = functions.contains(&(test.class.as_str(), test.function()));
+        // Ids that change with every run are not news in any of them.
+        let successor = by_name.get(test.name.as_str()).copied().flatten();
+        (!has_new_parameters || summary.runs_seen > 1).then_some(Leaver { test, successor, has_new_parameters })
+    };
+    let tests: Vec<Leaver> = left.iter().filter_map(leaver).collect();
+
+    let size = lane.runs[..run].iter().rfind(|run| run.complete).map_or(0, |run| run.counts.total());
+    let renamed = tests.iter().filter(|leaver| leaver.successor.is_some() || leaver.has_new_parameters).count();
+    let (is_crowd, is_replaced) = (is_crowd(tests.len() as u64, size), arrived.len() * 2 >= tests.len());
+    let is_traced = renamed as u64 >= MIN_CROWD && renamed * 2 >= tests.len();
+    let event = if is_traced || is_replaced && (is_crowd || tests.len() >= MIN_REPLACED) {
+        Some(SuiteEventKind::Renamed)
+    } else {
+        is_crowd.then_some(SuiteEventKind::Shrank)
+    };
+    Wave { lane, run, tests, event }
+}

@@ -1,0 +1,9 @@
+//! Changes to the suite itself: tests that leave, lanes that stop, and names that change.
+
+mod departures;
+mod events;
+mod joins;
+
+pub(crate) use departures::{Departures, absent_since};
+pub use events::suite_events;
+pub use joins::Joins;

@@ -1,0 +1,179 @@
+//! The worked examples of `docs/methods.md`, and the histories that each verdict must not be fooled by.
+
+mod failures;
+mod order;
+mod outages;
+mod speed;
+mod suite;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::{DateTime, TimeDelta};
+use testledger_model::{
+    Attempt, History, Outcome, Placement, Report, ReportId, ReportSummary, Run, Series, Test, TestId, TestResult,
+};
+
+use crate::{Evidence, FailureVerdicts, LaneDigest, failure_verdicts};
+
+/// One case of a report: `Class::name`, or a name in the class `suite`.
+#[derive(Clone)]
+struct Case {
+    name: String,
+    mark: char,
+    seconds: f32,
+    message: String,
+}
+
+/// `.` passes, `F` fails, `r` passes on a retry, `s` is skipped, `x` is expected to fail and a space is absent.
+fn case(name: impl Into<String>, mark: char) -> Case {
+    let message = match mark {
+        '.' => "",
+        's' => "needs 2 GPUs",
+        _ => "assert 1 == 2",
+    };
+    Case { name: name.into(), mark, seconds: 1.0, message: message.into() }
+}
+
+/// Nightly runs, where night `n` has the commit `cN`. Reports are keyed by lane, night and attempt.
+#[derive(Default)]
+struct Nights {
+    reports: BTreeMap<(String, usize, u32), Vec<Case>>,
+    first_in_window: usize,
+    order_is_unknown: bool,
+}
+
+impl Nights {
+    /// One test in one lane, with a mark a night, beside a test that always passes.
+    fn of(marks: &str) -> Self {
+        Self::default().row("default", "test", marks)
+    }
+
+    fn row(mut self, lane: &str, name: &str, marks: &str) -> Self {
+        for (night, mark) in marks.chars().enumerate() {
+            let report = self.reports.entry((lane.into(), night, 1)).or_insert_with(|| vec![case("steady", '.')]);
+            report.extend((mark != ' ').then(|| case(name, mark)));
+        }
+        self
+    }
+
+    fn each(nights: usize, mut report: impl FnMut(usize) -> Vec<Case>) -> Self {
+        (0..nights).fold(Self::default(), |all, night| all.report("default", night, 1, report(night)))
+    }
+
+    fn report(mut self, lane: &str, night: usize, attempt: u32, cases: Vec<Case>) -> Self {
+        self.reports.insert((lane.into(), night, attempt), cases);
+        self
+    }
+
+    fn window_from(self, first_in_window: usize) -> Self {
+        Self { first_in_window, ..self }
+    }
+
+    fn verdicts(&self) -> FailureVerdicts {
+        self.judge(failure_verdicts)
+    }
+
+    fn judge<T>(&self, verdict: impl FnOnce(&Evidence<'_>) -> T) -> T {
+        let runs: Vec<Arc<Run>> = (0..=self.reports.keys().map(|key| key.1).max().unwrap()).map(run).collect();
+        let tests: BTreeMap<TestId, Test> =
+            self.reports.values().flatten().map(test).map(|test| (test.id, test)).collect();
+        let names = |id| tests.get(&id);
+        let mut lanes: Vec<&String> = self.reports.keys().map(|key| &key.0).collect();
+        lanes.dedup();
+        let digest = |lane: &&String| {
+            let history = self.history(lane, &runs);
+            let window_from = history.attempts.partition_point(|own| own.run.time < runs[self.first_in_window].time);
+            LaneDigest::of(&history, window_from, &names)
+        };
+        let digests: Vec<LaneDigest> = lanes.iter().map(digest).collect();
+        let runs = runs.iter().map(AsRef::as_ref).collect();
+        verdict(&Evidence { lanes: digests.iter().collect(), other_branches: Vec::new(), runs, names: &names })
+    }
+
+    fn history(&self, lane: &str, runs: &[Arc<Run>]) -> History {
+        let mut history = History { lane: lane.parse().unwrap(), ..History::default() };
+        let mut series: BTreeMap<TestId, Vec<TestResult>> = BTreeMap::new();
+        for ((_, night, number), cases) in self.reports.iter().filter(|(key, _)| key.0 == lane) {
+            for (position, case) in cases.iter().enumerate() {
+                series.entry(test(case).id).or_default().push(TestResult {
+                    attempt: history.attempts.len() as u32,
+                    position: position as u32,
+                    raw_seconds: case.seconds,
+                    text: history.texts.push(&case.message, None),
+                    report: 0,
+                    outcome: outcome(case),
+                    retries: u8::from(case.mark == 'r'),
+                });
+            }
+            let reports = vec![Arc::new(self.stored(&runs[*night], cases))];
+            history.attempts.push(Attempt { run: runs[*night].clone(), number: *number, reports });
+        }
+        history.series = series.into_iter().map(|(test, results)| Series { test, results }).collect();
+        history
+    }
+
+    fn stored(&self, run: &Run, cases: &[Case]) -> Report {
+        let counts = cases.iter().map(outcome).collect();
+        Report {
+            id: ReportId(0),
+            name: String::new(),
+            uploaded: run.time,
+            hash: String::new(),
+            bytes: 0,
+            placement: Placement {
+                run: run.key.clone(),
+                commit: None,
+                branch: None,
+                time: run.time,
+                url: None,
+                lane: Default::default(),
+                attempt: 1,
+                rank: None,
+                shard: None,
+            },
+            summary: ReportSummary { in_execution_order: !self.order_is_unknown, counts, ..ReportSummary::default() },
+            skip_reasons: cases.iter().filter(|case| case.mark == 's').map(|case| case.message.clone()).collect(),
+        }
+    }
+}
+
+fn run(night: usize) -> Arc<Run> {
+    let time = DateTime::UNIX_EPOCH + TimeDelta::days(night as i64);
+    let (key, commit) = (night.to_string(), Some(format!("c{night}")));
+    Arc::new(Run { key, commit, branch: None, time, url: None, reports: Vec::new() })
+}
+
+fn test(case: &Case) -> Test {
+    let (class, name) = case.name.split_once("::").unwrap_or(("suite", &case.name));
+    let (id, blank) = (TestId::of(class, name, ""), String::new);
+    Test { id, class: class.into(), name: name.into(), variant: blank(), suite: blank(), file: None }
+}
+
+fn outcome(case: &Case) -> Outcome {
+    match case.mark {
+        'F' => Outcome::Failed,
+        's' => Outcome::Skipped,
+        'x' => Outcome::Xfailed,
+        _ => Outcome::Passed,
+    }
+}
+
+/// The lists that are not empty, as `flaky`, or `broken 40` where one has several items.
+fn listed(nights: &Nights) -> String {
+    let found = nights.verdicts();
+    let resolved = |kind| found.resolved.iter().filter(|item| item.kind == kind).count();
+    let lists = [
+        ("flaky", found.flaky.len()),
+        ("broken", found.broken.len()),
+        ("failing", found.failing.len()),
+        ("fixed", resolved(testledger_api::Resolution::Fixed)),
+        ("silenced", resolved(testledger_api::Resolution::Silenced)),
+        ("order-dependent", found.order_dependent.len()),
+    ];
+    let named = lists.iter().filter(|list| list.1 > 0);
+    named
+        .map(|&(name, items)| if items == 1 { name.into() } else { format!("{name} {items}") })
+        .collect::<Vec<_>>()
+        .join(", ")
+}

@@ -1,0 +1,57 @@
+//! Outages, and the breakages that look like them.
+
+use std::ops::Range;
+
+use super::{Case, Nights, case, listed};
+use crate::outages;
+
+/// 200 tests in classes of 25, some of which fail with one message on the nights marked `F`.
+fn nights(marks: &str, failing: Range<usize>, message: &str) -> Nights {
+    Nights::each(marks.len(), |night| {
+        let result = |index: usize| {
+            let mark = if failing.contains(&index) { char::from(marks.as_bytes()[night]) } else { '.' };
+            Case { message: format!("{message} {index}"), ..case(format!("part{}::test_{index}", index / 25), mark) }
+        };
+        (0..200).map(result).collect()
+    })
+}
+
+#[track_caller]
+fn check(nights: &Nights, outage_failures: &[u64], lists: &str) {
+    let found: Vec<u64> = nights.judge(outages).iter().map(|outage| outage.results).collect();
+    assert_eq!((&found[..], listed(nights).as_str()), (outage_failures, lists));
+}
+
+#[test]
+fn a_machine_that_dies_again_and_again_makes_no_test_flaky() {
+    check(&nights("..F..FF..F..", 120..200, "launch failed"), &[80, 160, 80], "");
+}
+
+#[test]
+fn a_late_death_and_a_dead_stretch_are_outages_too() {
+    check(&nights("..F..", 194..200, "launch failed"), &[6], "");
+    check(&nights("..F..", 45..57, "connection refused"), &[12], "");
+    check(&nights("..F..", 50..62, "one class"), &[], "");
+}
+
+#[test]
+fn half_a_suite_that_stays_broken_is_a_breakage() {
+    check(&nights("...FFF", 0..100, "assert 0 =="), &[], "broken 100");
+}
+
+#[test]
+fn a_mass_failure_is_set_aside_until_it_has_lasted() {
+    let latest = nights("...FF", 0..100, "assert 0 ==");
+    check(&latest, &[200], "");
+    assert!(latest.judge(outages)[0].ongoing);
+}
+
+#[test]
+fn a_full_disk_is_an_outage_however_long_it_lasts() {
+    check(&nights("...FFFF", 0..100, "No space left on device: block"), &[400], "");
+}
+
+#[test]
+fn a_suite_that_arrives_failing_is_no_outage() {
+    check(&nights("F", 0..100, "assert 0 =="), &[], "failing 100");
+}

@@ -1,0 +1,108 @@
+//! Slowdowns, and the machines and nights that look like them.
+
+use testledger_api::{StepLevel, SuiteEventKind};
+
+use super::{Case, Nights, case};
+use crate::{speed_steps, suite_events, time_changes};
+
+fn timed(name: impl Into<String>, seconds: f32) -> Case {
+    Case { seconds, ..case(name, '.') }
+}
+
+/// Thirty nights of twenty one-second tests and some more, with 10% noise, on machines that differ twofold.
+fn nights(machine: impl Fn(usize) -> f32, more: impl Fn(usize) -> Vec<Case>) -> Nights {
+    let mut random = fastrand::Rng::with_seed(1);
+    Nights::each(30, |night| {
+        let slowness = machine(night) * 2_f32.powf(random.f32() - 0.5);
+        let cases = (0..20).map(|index| timed(format!("other_{index}"), 1.0)).chain(more(night));
+        cases.map(|case| Case { seconds: case.seconds * slowness * (0.9 + 0.2 * random.f32()), ..case }).collect()
+    })
+}
+
+#[track_caller]
+fn check(nights: &Nights, expected: &[&str]) {
+    let steps = nights.judge(speed_steps);
+    let found: Vec<_> =
+        steps.iter().map(|step| format!("{} {} x{:.1}", step.test.name, step.run.run, step.ratio)).collect();
+    assert_eq!(found, expected);
+}
+
+fn one_test(seconds: impl Fn(usize) -> f32) -> Nights {
+    nights(|_| 1.0, |night| vec![timed("test", seconds(night))])
+}
+
+#[test]
+fn five_nights_at_two_seconds_and_five_at_three_are_a_step() {
+    let nights =
+        Nights::each(10, |night| vec![timed("test", [2.0, 2.1, 1.9, 2.0, 2.0, 3.0, 3.1, 2.9, 3.0, 3.0][night])]);
+    check(&nights, &["test 5 x1.5"]);
+    let points: Vec<_> = (nights.reports.values().zip(0..))
+        .map(|(cases, run)| crate::speed::curve::Point { run, value: cases[0].seconds.ln() })
+        .collect();
+    assert_eq!(crate::speed::curve::fits(&points)[5].score.round(), 32.0);
+}
+
+#[test]
+fn a_step_smaller_than_the_machines_differ_is_found_on_its_night() {
+    check(&one_test(|night| if night < 18 { 2.0 } else { 3.0 }), &["test 18 x1.6"]);
+    check(&one_test(|night| if night < 18 { 2.0 } else { 1.0 }), &["test 18 x0.5"]);
+}
+
+#[test]
+fn cold_nights_and_trifles_are_no_step() {
+    check(&one_test(|night| if night == 12 || night >= 28 { 20.0 } else { 2.0 }), &[]);
+    check(&one_test(|night| if night < 18 { 0.01 } else { 0.03 }), &[]);
+}
+
+#[test]
+fn a_slowdown_that_was_undone_is_only_a_speed_up() {
+    check(&one_test(|night| if (10..20).contains(&night) { 4.0 } else { 2.0 }), &["test 20 x0.5"]);
+}
+
+#[test]
+fn a_step_before_the_window_is_not_listed() {
+    let nights = one_test(|night| if night < 18 { 2.0 } else { 3.0 });
+    check(&nights.window_from(19), &[]);
+}
+
+#[test]
+fn a_whole_lane_slowing_is_one_event() {
+    let factor = |night| if night < 15 { 1.0 } else { 3.0 };
+    let nights = nights(factor, |night| vec![timed("sleeps", 5.0 / factor(night))]);
+    check(&nights, &[]);
+    let events = nights.judge(suite_events);
+    assert_eq!(
+        events.iter().map(|event| (event.kind, &*event.run.run)).collect::<Vec<_>>(),
+        [(SuiteEventKind::Slower, "15")]
+    );
+}
+
+#[test]
+fn a_function_is_judged_although_its_ids_churn() {
+    let cases = |night| {
+        (0..4).map(|index| timed(format!("copy[{night}-{index}]"), if night < 18 { 0.5 } else { 1.0 })).collect()
+    };
+    let nights = nights(|_| 1.0, cases);
+    check(&nights, &["copy 18 x2.0"]);
+    assert_eq!(nights.judge(speed_steps)[0].level, StepLevel::Function);
+}
+
+#[test]
+fn new_parameters_do_not_make_a_function_slower() {
+    let cases = |night| {
+        (0..if night < 18 { 2 } else { 6 }).map(|index| timed(format!("copy[{index}]"), index as f32 + 1.0)).collect()
+    };
+    check(&nights(|_| 1.0, cases), &[]);
+}
+
+#[test]
+fn a_lanes_change_is_split_by_cause() {
+    let change = Nights::each(10, |night| match night < 5 {
+        true => vec![timed("removed", 2.0), timed("skipped", 3.0), timed("slower", 10.0)],
+        false => vec![timed("new", 7.0), Case { seconds: 0.0, ..case("skipped", 's') }, timed("slower", 15.0)],
+    })
+    .judge(time_changes)
+    .remove(0);
+    let parts = [change.new, change.removed, change.skipped, change.slower].map(|part| part.seconds.round());
+    assert_eq!((change.before, change.after, parts, change.other.round()), (15.0, 22.0, [7.0, -2.0, -3.0, 5.0], 0.0));
+}

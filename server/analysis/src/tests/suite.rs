@@ -1,0 +1,120 @@
+//! Gaps, skip reasons, and the changes to a suite that must not flood them.
+
+use testledger_api::{GapKind, Rename, RenamedName, SkipState, SuiteEventKind};
+use testledger_model::TestId;
+
+use super::{Nights, case, run, test};
+use crate::{Categories, Joins, gaps, skip_reasons, suite_events};
+
+fn gap_kinds(nights: &Nights) -> Vec<GapKind> {
+    nights.judge(|evidence| gaps(evidence, &Categories::default())).iter().map(|gap| gap.kind).collect()
+}
+
+fn events(nights: &Nights) -> Vec<(SuiteEventKind, usize)> {
+    nights.judge(suite_events).iter().map(|event| (event.kind, event.tests)).collect()
+}
+
+#[test]
+fn a_gap_is_of_the_first_kind_that_fits() {
+    for (plain, sanitized, kind) in [
+        ("..  ", "... ", Some(GapKind::Vanished)),
+        ("..  ", "....", None),
+        ("ssss", "    ", Some(GapKind::NeverRuns)),
+        ("....", "..ss", Some(GapKind::NewlySkipped)),
+        ("....", "ssss", Some(GapKind::SanitizerSkipped)),
+        ("ssss", "....", Some(GapKind::LaneSkipped)),
+        ("ss..", "xxxx", None),
+    ] {
+        let nights = Nights::default().row("default", "test", plain).row("sanitizer=asan", "test", sanitized);
+        assert_eq!(gap_kinds(&nights), Vec::from_iter(kind), "{plain:?} {sanitized:?}");
+    }
+}
+
+#[test]
+fn an_old_skip_keeps_its_start_and_its_last_execution() {
+    let gap = Nights::of("..ssssss").window_from(5).judge(|evidence| gaps(evidence, &Categories::default())).remove(0);
+    assert_eq!(
+        (gap.kind, &*gap.since.run, &*gap.last_executed.unwrap().run, gap.age_days),
+        (GapKind::NeverRuns, "2", "1", 5.0)
+    );
+}
+
+#[test]
+fn a_test_that_runs_one_night_in_three_has_not_vanished_in_between() {
+    assert_eq!(gap_kinds(&Nights::of(".  .  .  .  ")), []);
+    assert_eq!(gap_kinds(&Nights::of(".  .  .  .          ")), [GapKind::Vanished]);
+}
+
+fn named(nights: usize, names: impl Fn(usize, usize) -> Option<String>) -> Nights {
+    Nights::each(nights, |night| (0..60).filter_map(|index| names(night, index)).map(|name| case(name, '.')).collect())
+}
+
+#[test]
+fn a_lane_that_shrinks_is_one_event_once_it_stays_small() {
+    let shrinking = |nights| named(nights, |night, index| (night < 4 || index < 20).then(|| format!("test_{index}")));
+    assert_eq!((events(&shrinking(5)), gap_kinds(&shrinking(5))), (vec![], vec![]));
+    assert_eq!((events(&shrinking(6)), gap_kinds(&shrinking(6))), (vec![(SuiteEventKind::Shrank, 40)], vec![]));
+}
+
+#[test]
+fn a_mass_rename_is_one_event_that_proposes_the_join() {
+    let nights = named(6, |night, index| Some(format!("{}::test_{index}", if night < 4 { "old" } else { "new" })));
+    assert_eq!((events(&nights), gap_kinds(&nights)), (vec![(SuiteEventKind::Renamed, 60)], vec![]));
+    assert_eq!(nights.judge(suite_events)[0].renames, [rename(("old", None), ("new", None))]);
+}
+
+#[test]
+fn twenty_tests_that_give_way_to_others_are_one_event_in_a_large_lane() {
+    let name = |night, index| if night >= 4 && index < 20 { format!("other_{index}") } else { format!("test_{index}") };
+    let nights = Nights::each(6, |night| (0..500).map(|index| case(name(night, index), '.')).collect());
+    assert_eq!((events(&nights), gap_kinds(&nights)), (vec![(SuiteEventKind::Renamed, 20)], vec![]));
+}
+
+#[test]
+fn parameter_ids_that_change_every_night_are_no_news() {
+    let nights = named(6, |night, index| Some(format!("copy[{night}-{index}]")));
+    assert_eq!((events(&nights), gap_kinds(&nights)), (vec![], vec![]));
+}
+
+#[test]
+fn a_lane_that_stops_is_one_event_and_speaks_of_no_test() {
+    let nights = Nights::of("............").row("gpu=old", "test", "..ss");
+    assert_eq!((events(&nights), gap_kinds(&nights)), (vec![(SuiteEventKind::Stopped, 2)], vec![]));
+}
+
+#[test]
+fn a_reason_is_new_growing_or_gone() {
+    for (first, second, state, trend) in [
+        ("ssssss", "......", SkipState::Steady, [1, 1, 1, 1, 1, 1]),
+        ("....ss", "......", SkipState::New, [0, 0, 0, 0, 1, 1]),
+        ("ssssss", "....ss", SkipState::Growing, [1, 1, 1, 1, 2, 2]),
+        ("ssssss", "ss....", SkipState::Shrinking, [2, 2, 1, 1, 1, 1]),
+        ("sss...", "......", SkipState::Gone, [1, 1, 1, 0, 0, 0]),
+    ] {
+        let nights = Nights::of(first).row("default", "second", second);
+        let (reason, _) = nights.judge(|evidence| skip_reasons(evidence, &Categories::default())).remove(0);
+        assert_eq!((reason.state, &reason.trend[..]), (state, &trend[..]));
+    }
+}
+
+fn rename(from: (&str, Option<&str>), to: (&str, Option<&str>)) -> Rename {
+    let named = |(class, name): (&str, Option<&str>)| RenamedName { class: class.into(), name: name.map(Into::into) };
+    Rename { from: named(from), to: named(to) }
+}
+
+#[test]
+fn renames_chain_keep_parameters_and_join_results() {
+    let nights = Nights::default().row("default", "a::copy[1]", "F.. ").row("default", "c::move[1]", "  ss");
+    let tests = ["a::copy[1]", "c::move[1]"].map(|name| test(&case(name, '.')));
+    let is_known = |id: TestId| tests.iter().any(|test| test.id == id);
+    let chain = [rename(("a", None), ("b", None)), rename(("b", Some("copy")), ("c", Some("move")))];
+    let mut history = nights.history("default", &(0..4).map(run).collect::<Vec<_>>());
+    Joins::of(&chain, tests.iter(), is_known).apply(&mut history);
+    let joined: Vec<_> =
+        history.series_of(tests[1].id).unwrap().results.iter().map(|result| result.outcome.as_str()).collect();
+    assert_eq!(joined, ["failed", "passed", "skipped", "skipped"]);
+    assert_eq!(history.series_of(tests[0].id), None);
+
+    let circle = [rename(("a", Some("copy")), ("c", Some("move"))), rename(("c", Some("move")), ("a", Some("copy")))];
+    assert_eq!(Joins::of(&circle, tests.iter(), is_known), Joins::default());
+}

@@ -1,0 +1,130 @@
+//! Pages of the verdicts on failures.
+
+use std::sync::Arc;
+
+use testledger_analysis::{self as analysis, strips};
+use testledger_api::{
+    BrokenTest, FailureGroup, FlakyTest, GroupedTest, OrderDependentTest, Outage, Page, ResolvedTest,
+};
+
+use super::{Branches, all, is_spelt, judge};
+use crate::{Error, Result, Scope};
+
+pub(super) fn note(scope: &Scope) -> Result<Option<String>> {
+    super::note(scope, "failures", analysis::failures_note)
+}
+
+pub fn flaky(scope: &Scope) -> Result<Page<FlakyTest>> {
+    scope
+        .list("flaky", all::flaky(scope)?)
+        .test(|item| item.test.id)
+        .text(|item| item.latest_failure.message.clone())
+        .kinds(&["retry", "rerun", "pattern"], |item, kind| is_spelt(item.evidence, kind))
+        .sort("evidence", |item| item.evidence as u8)
+        .sort("rate", |item| item.rate)
+        .sort("flakes", |item| item.flakes)
+        .sort("seconds_lost", |item| item.seconds_lost)
+        .sort("first_seen", |item| item.first_seen.time)
+        .sort("last_seen", |item| item.last_seen.time)
+        .note(note(scope)?)
+        .page_with(|items| {
+            judge(scope, Branches::All, |evidence| {
+                let dress = |&item: &&FlakyTest| FlakyTest {
+                    strips: strips(evidence, item.test.id, &item.lanes),
+                    ..item.clone()
+                };
+                items.iter().map(dress).collect()
+            })
+        })
+}
+
+pub fn broken(scope: &Scope) -> Result<Page<BrokenTest>> {
+    streaks(scope, "broken", all::broken(scope)?)
+}
+
+pub fn failing(scope: &Scope) -> Result<Page<BrokenTest>> {
+    streaks(scope, "failing", all::failing(scope)?)
+}
+
+fn streaks(scope: &Scope, name: &str, items: Arc<Vec<BrokenTest>>) -> Result<Page<BrokenTest>> {
+    scope
+        .list(name, items)
+        .test(|item| item.test.id)
+        .text(|item| item.latest_failure.message.clone())
+        .kinds(&["passed_before", "never_passed"], |item, kind| item.last_good.is_some() == (kind == "passed_before"))
+        .sort("first_bad", |item| item.first_bad.time)
+        .sort("failures", |item| item.failures)
+        .note(note(scope)?)
+        .page_with(|items| {
+            judge(scope, Branches::Chosen, |evidence| {
+                let dress = |&item: &&BrokenTest| BrokenTest {
+                    strips: strips(evidence, item.test.id, &item.lanes),
+                    ..item.clone()
+                };
+                items.iter().map(dress).collect()
+            })
+        })
+}
+
+pub fn resolved(scope: &Scope) -> Result<Page<ResolvedTest>> {
+    scope
+        .list("resolved", all::resolved(scope)?)
+        .test(|item| item.test.id)
+        .text(|item| item.latest_failure.message.clone())
+        .kinds(&["fixed", "silenced"], |item, kind| is_spelt(item.kind, kind))
+        .sort("kind", |item| item.kind as u8)
+        .sort("first_bad", |item| item.first_bad.time)
+        .sort("ended", |item| item.ended.time)
+        .sort("failures", |item| item.failures)
+        .page()
+}
+
+pub fn order_dependent(scope: &Scope) -> Result<Page<OrderDependentTest>> {
+    scope
+        .list("order-dependent", all::order_dependent(scope)?)
+        .test(|item| item.test.id)
+        .text(|item| item.why.clone())
+        .sort("failures", |item| item.failures)
+        .note(super::note(scope, "order", analysis::order_note)?)
+        .page()
+}
+
+pub fn failure_groups(scope: &Scope) -> Result<Page<FailureGroup>> {
+    let groups = all::failure_groups(scope)?;
+    scope
+        .list("failure groups", groups.items.clone())
+        .any_test(|group, wanted| groups.tests_of(&group.id).any(wanted))
+        .text(|group| format!("{} {} {}", group.id, group.pattern, group.latest_failure.message))
+        .kinds(&["failing", "ended"], |group, kind| (group.failing_tests > 0) == (kind == "failing"))
+        .sort("pattern", |group| group.pattern.clone())
+        .sort("results", |group| group.results)
+        .sort("tests", |group| group.tests)
+        .sort("failing_tests", |group| group.failing_tests)
+        .sort("onset", |group| group.onset.time)
+        .page()
+}
+
+pub fn failure_group(scope: &Scope, id: &str) -> Result<FailureGroup> {
+    let missing =
+        || Error::NotFound(format!("there is no failure group {id:?} in this window: see the list of failures"));
+    all::failure_groups(scope)?.items.iter().find(|group| group.id == id).cloned().ok_or_else(missing)
+}
+
+pub fn grouped_tests(scope: &Scope, id: &str) -> Result<Page<GroupedTest>> {
+    let group = failure_group(scope, id)?;
+    let name = ("grouped tests", id);
+    scope
+        .list(name, all::cached(scope, name, |evidence| analysis::grouped_tests(evidence, &group.pattern))?)
+        .test(|item| item.test.id)
+        .sort("results", |item| item.results)
+        .page()
+}
+
+pub fn outages(scope: &Scope) -> Result<Page<Outage>> {
+    scope
+        .list("outages", all::outages(scope)?)
+        .text(|outage| outage.message.clone())
+        .sort("first", |outage| outage.first.time)
+        .sort("results", |outage| outage.results)
+        .page()
+}
