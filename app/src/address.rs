@@ -1,0 +1,126 @@
+//! The address bar, which owns all of a page's state. Addresses are relative to the shell's `<base>`.
+
+use std::cell::OnceCell;
+
+use leptos::prelude::*;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::{use_location, use_navigate};
+
+/// The parameters that every list takes, and that links carry from page to page.
+const SCOPE: [&str; 8] = ["lane", "label", "branch", "days", "since", "until", "owner", "tag"];
+
+type Query = Vec<(String, String)>;
+type Navigate = Box<dyn Fn(&str, NavigateOptions)>;
+
+struct Address {
+    path: Memo<String>,
+    query: Memo<Query>,
+    navigate: Navigate,
+}
+
+thread_local! {
+    /// Not a context, which would be out of reach after an `await`.
+    static ADDRESS: OnceCell<Address> = const { OnceCell::new() };
+}
+
+pub fn follow_router() {
+    let (location, navigate) = (use_location(), use_navigate());
+    let prefix = web_sys::Url::new(&base()).map(|base| base.pathname()).unwrap_or_default();
+    let skipped = prefix.len();
+    let address = Address {
+        path: Memo::new(move |_| location.pathname.read().get(skipped..).unwrap_or("").trim_end_matches('/').into()),
+        // The router's own map decodes twice, which would change a search for `%20`.
+        query: Memo::new(move |_| serde_html_form::from_str(&location.search.read()).unwrap_or_default()),
+        navigate: Box::new(move |to, options| navigate(&format!("{prefix}{to}"), options)),
+    };
+    ADDRESS.with(|cell| drop(cell.set(address)));
+}
+
+fn with<T>(read: impl FnOnce(&Address) -> T) -> T {
+    ADDRESS.with(|cell| read(cell.get().expect("the shell follows the router first")))
+}
+
+/// The server's own address, with any path prefix and a final slash.
+pub fn base() -> String {
+    document().base_uri().ok().flatten().unwrap_or_default()
+}
+
+/// Without the prefix and the outer slashes: `projects/ucx/flaky`.
+pub fn path() -> String {
+    with(|address| address.path).get()
+}
+
+/// Empty outside a project.
+pub fn project() -> String {
+    path().strip_prefix("projects/").and_then(|rest| rest.split('/').next()).unwrap_or("").into()
+}
+
+/// What follows the project: `tests/00ff`. Outside a project, the whole path.
+pub fn page() -> String {
+    let path = path();
+    path.strip_prefix("projects/").map_or(&*path, |rest| rest.split_once('/').map_or("", |(_, page)| page)).into()
+}
+
+/// The path's last segment, which a page's `*` stands for.
+pub fn id() -> String {
+    path().rsplit('/').next().unwrap_or("").into()
+}
+
+/// A query parameter, or the empty string.
+pub fn parameter(name: &str) -> String {
+    let query = with(|address| address.query).read();
+    query.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone()).unwrap_or_default()
+}
+
+/// Whether the reader has narrowed the page in any way.
+pub fn is_filtered() -> bool {
+    SCOPE.iter().chain(&["search"]).any(|name| !parameter(name).is_empty())
+}
+
+/// `path`, with the present lane, branch, window, owner and tag. `changes` add to them, and an empty value removes one.
+pub fn scoped(path: &str, changes: &[(&str, &str)]) -> String {
+    compose(path, |key| SCOPE.contains(&key), changes)
+}
+
+/// `path` with exactly these parameters, less the empty ones.
+pub fn unscoped(path: &str, parameters: &[(&str, &str)]) -> String {
+    compose(path, |_| false, parameters)
+}
+
+/// The address of one of the project's pages, in the present scope.
+pub fn link(page: &str, changes: &[(&str, &str)]) -> String {
+    scoped(format!("projects/{}/{page}", project()).trim_end_matches('/'), changes)
+}
+
+/// The present address with some parameters changed. Tables go back to their first page, unless a page is what changes.
+pub fn changed(changes: &[(&str, &str)]) -> String {
+    let is_paging = changes.iter().any(|(key, _)| key.ends_with("page"));
+    compose(&path(), |key| is_paging || !key.ends_with("page"), changes)
+}
+
+fn compose(path: &str, keep: impl Fn(&str) -> bool, changes: &[(&str, &str)]) -> String {
+    let query = with(|address| address.query).read();
+    let present = query.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+    let kept = present.filter(|(key, _)| keep(key) && changes.iter().all(|(changed, _)| changed != key));
+    let pairs: Vec<_> = kept.chain(changes.iter().copied()).filter(|(_, value)| !value.is_empty()).collect();
+    match serde_html_form::to_string(pairs).unwrap_or_default() {
+        query if query.is_empty() => path.into(),
+        query => format!("{path}?{query}"),
+    }
+}
+
+/// Goes to an address without scrolling.
+pub fn go(to: &str) {
+    navigate(to, false);
+}
+
+/// Like [`go`], but leaves no entry in the browser's history.
+pub fn replace(to: &str) {
+    navigate(to, true);
+}
+
+fn navigate(to: &str, replace: bool) {
+    with(|address| {
+        (address.navigate)(to, NavigateOptions { resolve: false, replace, scroll: false, ..Default::default() })
+    });
+}

@@ -1,0 +1,186 @@
+//! Talks to the server. A route is what follows `api/v1/`.
+
+use std::sync::{Arc, LazyLock};
+
+use gloo_net::http::{Method, RequestBuilder};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use testledger_api::Problem;
+use wasm_bindgen::JsValue;
+
+use crate::address;
+
+/// Stands for the status of a request that got no answer.
+const UNREACHABLE: u16 = 0;
+const UNAUTHORIZED: u16 = 401;
+const SERVER_ERRORS: u16 = 500;
+
+static REFRESH: LazyLock<ArcTrigger> = LazyLock::new(ArcTrigger::new);
+/// The server wants a token for something on this page.
+pub static NEEDS_SIGN_IN: LazyLock<ArcRwSignal<bool>> = LazyLock::new(ArcRwSignal::default);
+/// The last refresh failed, so what is shown may be old.
+pub static IS_STALE: LazyLock<ArcRwSignal<bool>> = LazyLock::new(ArcRwSignal::default);
+
+/// A route of the present project, with no filter.
+pub fn route(name: &str) -> String {
+    format!("projects/{}/{name}", address::project()).trim_end_matches('/').into()
+}
+
+/// A route of the present project, with the filter bar's values and then `changes`.
+pub fn filtered(name: &str, changes: &[(&str, &str)]) -> String {
+    let search = address::parameter("search");
+    let mut parameters = changes.to_vec();
+    if changes.iter().all(|(key, _)| *key != "search") {
+        parameters.push(("search", &search));
+    }
+    address::scoped(&route(name), &parameters)
+}
+
+/// A route as a link's target.
+pub fn href(route: &str) -> String {
+    format!("api/v1/{route}")
+}
+
+/// Asks again for everything that is shown. Only what has changed is drawn again.
+pub fn refresh() {
+    REFRESH.notify();
+}
+
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| unreadable(&error))
+}
+
+fn unreadable(error: &serde_json::Error) -> String {
+    format!("The server's answer cannot be read ({error}). If the server was upgraded, reload the page.")
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Failure {
+    pub status: u16,
+    /// The cause and the cure.
+    pub detail: String,
+}
+
+pub struct Request {
+    method: Method,
+    route: String,
+    body: Option<(&'static str, JsValue)>,
+}
+
+impl Request {
+    pub fn get(route: String) -> Self {
+        Self { method: Method::GET, route, body: None }
+    }
+
+    pub fn delete(route: String) -> Self {
+        Self { method: Method::DELETE, route, body: None }
+    }
+
+    pub fn put(route: String) -> Self {
+        Self { method: Method::PUT, route, body: None }
+    }
+
+    pub fn post(route: String) -> Self {
+        Self { method: Method::POST, route, body: None }
+    }
+
+    pub fn json(self, body: &impl Serialize) -> Self {
+        self.body("application/json", serde_json::to_string(body).expect("wire types are JSON").into())
+    }
+
+    /// A string or a file.
+    pub fn body(self, media_type: &'static str, body: JsValue) -> Self {
+        Self { body: Some((media_type, body)), ..self }
+    }
+
+    /// Returns the text of a successful answer.
+    pub async fn send(self) -> Result<String, Failure> {
+        let unreachable = |error: gloo_net::Error| Failure {
+            status: UNREACHABLE,
+            detail: format!("The server cannot be reached ({error}). Check that it is running."),
+        };
+        let builder = RequestBuilder::new(&format!("{}{}", address::base(), href(&self.route))).method(self.method);
+        let request = match self.body {
+            Some((media_type, body)) => builder.header("content-type", media_type).body(body),
+            None => builder.build(),
+        };
+        let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
+        let (status, text) = (response.status(), response.text().await.map_err(unreachable)?);
+        if response.ok() {
+            return Ok(text);
+        }
+        let detail = parse::<Problem>(&text).map(|problem| problem.detail);
+        Err(Failure { status, detail: detail.unwrap_or_else(|_| format!("The server answered with status {status}.")) })
+    }
+}
+
+/// The latest answer to a route that follows the address bar.
+#[derive(Clone, Copy)]
+pub struct Answer {
+    latest: RwSignal<Option<Result<Arc<str>, Failure>>>,
+    /// The route has changed, and `latest` is still the answer to the old one.
+    is_busy: RwSignal<bool>,
+}
+
+impl Answer {
+    /// Asks again whenever `route` gives another text. The empty route asks nothing.
+    pub fn to(route: impl Fn() -> String + Send + Sync + 'static) -> Self {
+        Self::follow(Box::new(route))
+    }
+
+    fn follow(route: Box<dyn Fn() -> String + Send + Sync>) -> Self {
+        let answer = Self { latest: RwSignal::new(None), is_busy: RwSignal::new(true) };
+        let route = Memo::new(move |_| route());
+        let serial = StoredValue::new(0_u32);
+        Effect::new(move |before: Option<String>| {
+            REFRESH.track();
+            let route = route.get();
+            if before.as_ref() != Some(&route) {
+                answer.is_busy.set(true);
+            }
+            *serial.write_value() += 1;
+            let (asked, own) = (route.clone(), Some(serial.get_value()));
+            spawn_local(async move {
+                // A page that is being left sees the next page's address for a moment, and is gone by now.
+                let is_wanted = || serial.try_get_value() == own;
+                if is_wanted() && !asked.is_empty() {
+                    let result = Request::get(asked).send().await;
+                    is_wanted().then(|| answer.receive(result.map(Arc::from)));
+                }
+            });
+            route
+        });
+        answer
+    }
+
+    fn receive(self, result: Result<Arc<str>, Failure>) {
+        let status = result.as_ref().err().map(|failure| failure.status);
+        let is_outage = status.is_some_and(|status| status == UNREACHABLE || status >= SERVER_ERRORS);
+        let keeps_old =
+            is_outage && !self.is_busy.get_untracked() && matches!(*self.latest.read_untracked(), Some(Ok(_)));
+        IS_STALE.set(keeps_old);
+        if status == Some(UNAUTHORIZED) {
+            NEEDS_SIGN_IN.set(true);
+        }
+        if !keeps_old && self.latest.read_untracked().as_ref() != Some(&result) {
+            self.latest.set(Some(result));
+        }
+        self.is_busy.set(false);
+    }
+
+    /// Absent until the first answer.
+    pub fn text(self) -> Option<Result<Arc<str>, Failure>> {
+        self.latest.get()
+    }
+
+    /// Absent until an answer that succeeded.
+    pub fn value<T: DeserializeOwned>(self) -> Option<T> {
+        parse(&self.text()?.ok()?).ok()
+    }
+
+    pub fn is_busy(self) -> bool {
+        self.is_busy.get()
+    }
+}

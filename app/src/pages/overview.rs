@@ -1,0 +1,200 @@
+//! The latest state of each lane, the window's trends, and the top of the main lists.
+
+use testledger_api::{DurationEntry, FlakyTest, LaneState, Overview, RunTotals, SkipReason};
+use testledger_charts::{Chart, Colour, Series, Shape, Unit};
+use testledger_model::{Counts, Outcome};
+
+use super::{Page, SCOPE_FILTERS, Section, durations, runs, skips};
+use crate::ui::*;
+
+const TOP_ROWS: usize = 5;
+/// Runs in a lane's strip and in its trend of time.
+const RECENT_RUNS: usize = 30;
+
+pub const PAGE: Page = Page {
+    path: "overview",
+    title: "Overview",
+    about: "Each lane as its latest run left it.",
+    section: Some(Section::Status),
+    filters: SCOPE_FILTERS,
+    view,
+};
+
+fn view() -> AnyView {
+    let state = loaded(
+        || api::filtered("overview", &[]),
+        |overview: Overview| {
+            if overview.lanes.is_empty() {
+                return card("Lanes", nothing(), empty("No lane reported in this window on this branch."));
+            }
+            group(
+                "stack",
+                vec![headline(&overview.lanes), card("Lanes", nothing(), lanes(&overview.lanes)), trends(&overview)],
+            )
+        },
+    );
+    group("stack", vec![state, tops()])
+}
+
+fn headline(lanes: &[LaneState]) -> AnyView {
+    let latest = || lanes.iter().filter_map(|lane| lane.runs.last());
+    let counts: Counts = latest().map(|run| run.counts).sum();
+    let is_sound =
+        |lane: &&LaneState| lane.problems.is_empty() && lane.runs.last().is_some_and(|run| run.counts.failures() == 0);
+    let (sound, all) = (lanes.iter().filter(is_sound).count(), lanes.len());
+    let share = |part: u64| format!("{} of results", words::percent(part as f64 / counts.total().max(1) as f64));
+    let to = |page| Some(address::link(page, &[]));
+    let (lanes_tone, lanes_hint) = match all - sound {
+        0 => (Tone::Good, "no failure or warning".into()),
+        rest => (Tone::Plain, format!("{rest} with failures or warnings")),
+    };
+    let failures = counts.failures();
+    group(
+        "stats",
+        vec![
+            stat("Lanes passing", &format!("{sound} of {all}"), &lanes_hint, lanes_tone, to("runs")),
+            stat(
+                "Results",
+                &words::count(counts.total()),
+                &format!("{} passed", words::count(counts.passed)),
+                Tone::Plain,
+                to("tests"),
+            ),
+            stat("Failing", &words::count(failures), &share(failures), Tone::Bad.when(failures > 0), to("failures")),
+            stat("Skipped", &words::count(counts.skipped), &share(counts.skipped), Tone::Plain, to("skips")),
+            stat(
+                "Suite time",
+                &words::seconds(latest().map(|run| run.seconds).sum::<f64>()),
+                "all lanes together",
+                Tone::Plain,
+                to("durations"),
+            ),
+        ],
+    )
+}
+
+fn lanes(lanes: &[LaneState]) -> AnyView {
+    let columns = [
+        main_column("Lane"),
+        column("Recent runs"),
+        column("Latest run"),
+        column("Results"),
+        number_column("Time"),
+        column(""),
+    ];
+    table(&columns, lanes.iter().map(lane_row).collect())
+}
+
+fn lane_row(LaneState { lane, runs, problems }: &LaneState) -> Row {
+    let text = lane.to_string();
+    let open = |run: &RunTotals| address::link("run", &[("run", &run.run.run), ("lane", &text)]);
+    let recent = &runs[runs.len().saturating_sub(RECENT_RUNS)..];
+    let ticks =
+        recent.iter().map(|run| tick(overall(&run.counts).as_str(), &run.run, &tally_text(&run.counts), open(run)));
+    let cells = match runs.last() {
+        None => vec![span("strong", &text), nothing(), muted("none in this window"), nothing(), nothing(), nothing()],
+        Some(latest) => vec![
+            group(
+                "row tight",
+                vec![
+                    outcome_mark(overall(&latest.counts)),
+                    lane_link(open(latest), lane),
+                    runs::caveats(latest.truncated, latest.sanitizer_errors),
+                ],
+            ),
+            group("strip", ticks.collect()),
+            run_link(&latest.run),
+            tally(&latest.counts),
+            plain(&words::seconds(latest.seconds)),
+            sparkline(&recent.iter().map(|run| run.seconds).collect::<Vec<_>>(), Colour::ACCENT),
+        ],
+    };
+    match problems.is_empty() {
+        true => row(cells),
+        false => row(cells).below(group("lines", problems.iter().map(|problem| span("warn", &problem.why)).collect())),
+    }
+}
+
+fn trends(Overview { lanes, trend }: &Overview) -> AnyView {
+    let by_outcome = |title: &str, outcomes: &[Outcome]| {
+        let occurs = |outcome: &&Outcome| trend.iter().any(|run| run.counts.of(**outcome) > 0);
+        let series = outcomes.iter().filter(occurs).map(|&outcome| Series {
+            name: outcome.as_str().into(),
+            colour: outcome_colour(outcome),
+            points: trend.iter().map(|run| (run.run.time, run.counts.of(outcome) as f64)).collect(),
+        });
+        let series: Vec<_> = series.collect();
+        let body = match series.is_empty() {
+            true => empty("None in this window."),
+            false => chart(Chart {
+                title: title.into(),
+                shape: Shape::StackedBars,
+                unit: Unit::Count,
+                series,
+                markers: Vec::new(),
+            }),
+        };
+        card(title, nothing(), body)
+    };
+    let times = lanes.iter().enumerate().map(|(index, state)| Series {
+        name: words::lane(&state.lane),
+        colour: Colour::nth(index),
+        points: state.runs.iter().map(|run| (run.run.time, run.seconds)).collect(),
+    });
+    let title = "Suite time by lane";
+    let times = Chart {
+        title: title.into(),
+        shape: Shape::Lines,
+        unit: Unit::Seconds,
+        series: times.collect(),
+        markers: Vec::new(),
+    };
+    group(
+        "stack",
+        vec![
+            group(
+                "columns three",
+                vec![
+                    by_outcome("Results in each run", &Outcome::ALL),
+                    by_outcome("Failures in each run", &[Outcome::Failed, Outcome::Errored]),
+                    by_outcome("Skips in each run", &[Outcome::Skipped]),
+                ],
+            ),
+            card(title, nothing(), chart(times)),
+        ],
+    )
+}
+
+fn outcome_colour(outcome: Outcome) -> Colour {
+    match outcome {
+        Outcome::Passed => Colour::PASSED,
+        Outcome::Failed => Colour::FAILED,
+        Outcome::Errored => Colour::ERRORED,
+        Outcome::Skipped => Colour::SKIPPED,
+        Outcome::Xfailed => Colour::XFAILED,
+    }
+}
+
+fn tops() -> AnyView {
+    let all = |page: &'static str| live(move || link(address::link(page, &[]), "See all"));
+    let reasons = list("skips", &[main_column("Reason"), number_column("Tests")])
+        .top(TOP_ROWS)
+        .empty("No test was skipped.")
+        .rows(|reason: SkipReason| row(vec![skips::reason_link(&reason), plain(&words::count(reason.tests as u64))]));
+    let flaky = list("flaky", &[main_column("Test"), number_column("Rate")])
+        .top(TOP_ROWS)
+        .empty("No test is flaky.")
+        .rows(|flaky: FlakyTest| row(vec![test_link(&flaky.test), plain(&words::percent(flaky.rate))]));
+    let slowest = list("durations", &[main_column("Test"), number_column("Median")])
+        .top(TOP_ROWS)
+        .empty("No test has a known time.")
+        .rows(|entry: DurationEntry| row(vec![durations::entry_link(&entry), plain(&words::seconds(entry.median))]));
+    group(
+        "columns three tops",
+        vec![
+            card("Top skip reasons", all("skips"), reasons),
+            card("Costliest flaky tests", all("flaky"), flaky),
+            card("Slowest tests", all("durations"), slowest),
+        ],
+    )
+}

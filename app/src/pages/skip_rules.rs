@@ -1,0 +1,74 @@
+//! The rules that sort skip reasons into categories: the project's own, which can be edited, and the defaults.
+
+use testledger_api::{SkipCategory, SkipRule, SkipRules};
+
+use super::Page;
+use crate::shell::if_admin;
+use crate::ui::*;
+
+/// Each category's name on the wire, and as a label.
+const CATEGORIES: [(SkipCategory, &str, &str); 8] = [
+    (SkipCategory::Hardware, "hardware", "Hardware"),
+    (SkipCategory::Version, "version", "Version"),
+    (SkipCategory::Dependency, "dependency", "Dependency"),
+    (SkipCategory::Sanitizer, "sanitizer", "Sanitizer"),
+    (SkipCategory::Quarantined, "quarantined", "Quarantined"),
+    (SkipCategory::Disabled, "disabled", "Disabled"),
+    (SkipCategory::Unexplained, "unexplained", "Unexplained"),
+    (SkipCategory::Other, "other", "Other"),
+];
+
+pub const PAGE: Page = Page { path: "skip-rules", title: "Skip rules", about: "", section: None, filters: &[], view };
+
+pub fn category_name(category: SkipCategory) -> &'static str {
+    CATEGORIES.iter().find(|(known, ..)| *known == category).map_or("", |(_, name, _)| name)
+}
+
+pub fn category_choices() -> [(&'static str, &'static str); 8] {
+    CATEGORIES.map(|(_, name, label)| (name, label))
+}
+
+fn view() -> AnyView {
+    let about = "The first pattern found in a reason gives its category. An edit applies to all history.";
+    let own = loaded(
+        || api::route("skip-rules"),
+        |SkipRules { rules }| {
+            let listed = if rules.is_empty() { empty("The project has no rules of its own.") } else { listing(&rules) };
+            group("contents", vec![listed, if_admin(move || group("padded divided", vec![editor(&rules)]))])
+        },
+    );
+    let defaults = loaded(|| api::route("default-skip-rules"), |SkipRules { rules }| listing(&rules));
+    group(
+        "stack",
+        vec![
+            heading(link(address::link("skips", &[]), "Skips"), PAGE.title, span("why", about)),
+            card("The project's rules", nothing(), own),
+            card("Default rules, which come after them", nothing(), defaults),
+        ],
+    )
+}
+
+fn listing(rules: &[SkipRule]) -> AnyView {
+    let rule_row =
+        |rule: &SkipRule| row(vec![span("mono", &rule.pattern), badge(Tone::Plain, category_name(rule.category))]);
+    table(&[main_column("Pattern"), column("Category")], rules.iter().map(rule_row).collect())
+}
+
+fn editor(rules: &[SkipRule]) -> AnyView {
+    let line = |label, pattern: &str, category| {
+        let category = select_field("category", "Category", category_name(category), &category_choices());
+        group("pair", vec![input_field("text", "pattern", label, pattern, ""), category])
+    };
+    let mut fields = vec![line("New pattern", "", SkipCategory::Hardware)];
+    fields.extend(rules.iter().map(|rule| line("Pattern", &rule.pattern, rule.category)));
+    fields.push(muted("A pattern is a regular expression, in any letter case. Empty one to remove its rule."));
+    let save = |values: &Values| {
+        let rule = |(pattern, category): (String, String)| {
+            let (category, ..) = CATEGORIES.into_iter().find(|(_, name, _)| *name == category)?;
+            (!pattern.trim().is_empty()).then_some(SkipRule { pattern, category })
+        };
+        let rules = values.all("pattern").into_iter().zip(values.all("category")).filter_map(rule).collect();
+        Ok(Request::put(api::route("skip-rules")).json(&SkipRules { rules }))
+    };
+    form("Save the rules", save).fields(fields)
+}

@@ -1,0 +1,140 @@
+//! Forms that send one request, show the server's objection in place, and keep what was typed.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::{FormData, HtmlFormElement};
+
+use super::{Tone, live, muted, nothing, notice, plain, span};
+use crate::api::{self, Request};
+
+/// What a form's fields held when it was submitted.
+pub struct Values(FormData);
+
+impl Values {
+    /// Trimmed. Empty for a box that is not ticked.
+    pub fn text(&self, name: &str) -> String {
+        self.0.get(name).as_string().unwrap_or_default().trim().into()
+    }
+
+    pub fn optional(&self, name: &str) -> Option<String> {
+        Some(self.text(name)).filter(|text| !text.is_empty())
+    }
+
+    /// The values of every field of this name.
+    pub fn all(&self, name: &str) -> Vec<String> {
+        self.0.get_all(name).iter().filter_map(|value| value.as_string()).collect()
+    }
+}
+
+type Build = Box<dyn Fn(&Values) -> Result<Request, String>>;
+type Then = std::rc::Rc<dyn Fn(&str)>;
+
+pub struct Form {
+    label: &'static str,
+    class: &'static str,
+    request: Build,
+    question: Option<String>,
+    then: Option<Then>,
+}
+
+/// `label` is the button's. `request` may object to the values. After a success the page's data is refreshed.
+pub fn form(label: &'static str, request: impl Fn(&Values) -> Result<Request, String> + 'static) -> Form {
+    Form { label, class: "primary", request: Box::new(request), question: None, then: None }
+}
+
+impl Form {
+    /// Asks before sending, and marks the button as dangerous.
+    pub fn confirm(self, question: &str) -> Self {
+        Self { question: Some(question.into()), class: "danger", ..self }
+    }
+
+    /// Called with the text of a successful answer.
+    pub fn then(self, then: impl Fn(&str) + 'static) -> Self {
+        Self { then: Some(std::rc::Rc::new(then)), ..self }
+    }
+
+    /// A small button with no fields, as in a table's row.
+    pub fn button(self) -> AnyView {
+        let class = if self.question.is_some() { "small danger" } else { "small" };
+        Self { class, ..self }.draw("inline", Vec::new())
+    }
+
+    pub fn fields(self, fields: Vec<AnyView>) -> AnyView {
+        self.draw("fields", fields)
+    }
+
+    fn draw(self, layout: &'static str, fields: Vec<AnyView>) -> AnyView {
+        let Self { label, class, request, question, then } = self;
+        let (is_sending, outcome) = (RwSignal::new(false), RwSignal::new(None::<Result<(), String>>));
+        let submit = move |event: SubmitEvent| {
+            event.prevent_default();
+            let Ok(values) = FormData::new_with_form(&event_target::<HtmlFormElement>(&event)) else { return };
+            let request = match request(&Values(values)) {
+                Ok(request) => request,
+                Err(objection) => return outcome.set(Some(Err(objection))),
+            };
+            if question.as_ref().is_some_and(|question| window().confirm_with_message(question) != Ok(true)) {
+                return;
+            }
+            is_sending.set(true);
+            let then = then.clone();
+            spawn_local(async move {
+                let answer = request.send().await;
+                is_sending.try_set(false);
+                outcome.try_set(Some(answer.as_ref().map(drop).map_err(|failure| failure.detail.clone())));
+                if let Ok(text) = answer {
+                    then.inspect(|then| then(&text));
+                    api::refresh();
+                }
+            });
+        };
+        let said = live(move || match outcome.get() {
+            Some(Err(detail)) => notice(Tone::Bad, plain(&detail)),
+            Some(Ok(())) => view! { <span class="muted" role="status">"Done"</span> }.into_any(),
+            None => nothing(),
+        });
+        view! {
+            <form class=layout on:submit=submit on:input=move |_| outcome.set(None)
+                aria-busy=move || is_sending.get().then_some("true")>
+                {fields}
+                <div class="row actions"><button class=class disabled=move || is_sending.get()>{label}</button>{said}</div>
+            </form>
+        }
+        .into_any()
+    }
+}
+
+fn labelled(label: &str, hint: &str, control: AnyView) -> AnyView {
+    let hint = (!hint.is_empty()).then(|| muted(hint));
+    view! { <label class="field">{span("label", label)}{control}{hint}</label> }.into_any()
+}
+
+/// `kind` is the input's type: `text`, `url`, `number`, `date` or `password`.
+pub fn input_field(kind: &'static str, name: &'static str, label: &str, value: &str, hint: &str) -> AnyView {
+    labelled(label, hint, view! { <input type=kind name=name value=value.to_owned() autocomplete="off" /> }.into_any())
+}
+
+pub fn text_area(name: &'static str, label: &str, value: &str, hint: &str) -> AnyView {
+    labelled(label, hint, view! { <textarea name=name rows="4" prop:value=value.to_owned()></textarea> }.into_any())
+}
+
+/// Each choice is a value and its label.
+pub fn select_field(name: &'static str, label: &str, chosen: &str, choices: &[(&str, &str)]) -> AnyView {
+    labelled(label, "", view! { <select name=name>{options(chosen, choices)}</select> }.into_any())
+}
+
+pub fn options(chosen: &str, choices: &[(&str, &str)]) -> AnyView {
+    let option = |&(value, label): &(&str, &str)| {
+        view! { <option value=value.to_owned() selected={value == chosen}>{label.to_owned()}</option> }
+    };
+    choices.iter().map(option).collect_view().into_any()
+}
+
+/// Gives `value` when it is ticked.
+pub fn checkbox(name: &'static str, value: &str, label: &str, is_ticked: bool) -> AnyView {
+    view! {
+        <label class="checkbox"><input type="checkbox" name=name value=value.to_owned() checked=is_ticked />{label.to_owned()}</label>
+    }
+    .into_any()
+}

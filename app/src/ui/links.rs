@@ -1,0 +1,115 @@
+//! Tests, runs and lanes by name, and the links to their pages.
+
+use leptos::prelude::*;
+use testledger_api::{FailureRef, RunRef};
+use testledger_model::{Lane, Test, TestId};
+
+use super::{group, muted, plain, span, words};
+use crate::address;
+
+/// Further lanes are counted, and named on hover.
+const MAX_CHIPS: usize = 3;
+
+pub fn link(href: String, text: &str) -> AnyView {
+    classed_link("", href, text)
+}
+
+/// The link that names a table's row.
+pub fn strong_link(href: String, text: &str) -> AnyView {
+    classed_link("strong clamp", href, text)
+}
+
+/// A failure's headline, cut to a few lines.
+pub fn message_link(href: String, message: &str) -> AnyView {
+    classed_link("message", href, if message.is_empty() { "No message" } else { message })
+}
+
+fn classed_link(class: &'static str, href: String, text: &str) -> AnyView {
+    view! { <a class=class href=href>{text.to_owned()}</a> }.into_any()
+}
+
+/// A lane by its whole text, with its values to the fore.
+pub fn lane_link(href: String, lane: &Lane) -> AnyView {
+    let mut parts = Vec::new();
+    for (key, value) in lane.labels() {
+        parts.extend([muted(&format!("{}{key}=", if parts.is_empty() { "" } else { "," })), plain(value)]);
+    }
+    parts.extend(lane.is_default().then(|| plain(&lane.to_string())));
+    view! { <a class="lane" href=href>{parts}</a> }.into_any()
+}
+
+/// A link to an address that came from a user. Anything but http and https is shown as text.
+pub fn external_link(url: &str, text: &str) -> AnyView {
+    if !(url.starts_with("https://") || url.starts_with("http://")) {
+        return plain(text);
+    }
+    view! { <a class="external" href=url.to_owned() rel="external noopener noreferrer">{text.to_owned()}</a> }
+        .into_any()
+}
+
+/// A link that saves the answer of an API route as a file.
+pub fn download_link(route: &str, file_name: &str, text: &str) -> AnyView {
+    view! { <a href=crate::api::href(route) download=file_name.to_owned()>{text.to_owned()}</a> }.into_any()
+}
+
+pub fn test_address(test: TestId) -> String {
+    address::link(&format!("tests/{test}"), &[])
+}
+
+/// A test's page, opened on one result.
+pub fn result_address(test: TestId, run: &str, lane: &Lane) -> String {
+    address::link(&format!("tests/{test}"), &[("run", run), ("in", &lane.to_string())])
+}
+
+pub fn run_address(run: &str) -> String {
+    address::link("run", &[("run", run)])
+}
+
+/// The name, above its class.
+pub fn test_link(test: &Test) -> AnyView {
+    named_link(test_address(test.id), &test.name, &test.variant, &test.class)
+}
+
+pub fn named_link(href: String, name: &str, variant: &str, class: &str) -> AnyView {
+    let variant = (!variant.is_empty()).then(|| span("variant", variant));
+    let title = format!("{class} {name}");
+    view! { <a class="test" href=href title=title><span class="name">{name.to_owned()}{variant}</span>{span("class", class)}</a> }
+        .into_any()
+}
+
+/// A run by its date, with its commit.
+pub fn run_link(run: &RunRef) -> AnyView {
+    let title = format!("Run {}, {} UTC", run.run, words::moment(run.time));
+    let key = span("mono key", &words::short(run.commit.as_deref().unwrap_or(&run.run)));
+    view! { <a class="run" href=run_address(&run.run) title=title>{words::date(run.time)}" "{key}</a> }.into_any()
+}
+
+/// A run's link, or `otherwise`.
+pub fn run_link_or(run: Option<&RunRef>, otherwise: &str) -> AnyView {
+    run.map_or_else(|| muted(otherwise), run_link)
+}
+
+/// A failure's headline, which opens its whole text, and its run.
+pub fn failure_link(test: TestId, failure: &FailureRef) -> AnyView {
+    let href = result_address(test, &failure.run.run, &failure.lane);
+    group("failure", vec![message_link(href, &failure.message), run_link(&failure.run)])
+}
+
+pub fn lane_chip(lane: &Lane) -> AnyView {
+    chip(words::lane(lane), lane.to_string())
+}
+
+pub fn lane_chips(lanes: &[Lane]) -> AnyView {
+    let listed = |lanes: &[Lane]| lanes.iter().map(Lane::to_string).collect::<Vec<_>>().join("\n");
+    let chips = match lanes {
+        [first, rest @ ..] if lanes.len() > MAX_CHIPS => {
+            vec![lane_chip(first), chip(format!("+{}", rest.len()), listed(rest))]
+        }
+        _ => lanes.iter().map(lane_chip).collect(),
+    };
+    group("chips", chips)
+}
+
+fn chip(text: String, title: String) -> AnyView {
+    view! { <span class="chip" title=title>{text}</span> }.into_any()
+}
