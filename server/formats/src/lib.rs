@@ -13,6 +13,8 @@ pub mod secrets;
 mod sniff;
 mod source;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod text;
 mod time;
 mod unpack;

@@ -1,5 +1,7 @@
 //! Finds the human words among what a runner wrote for a skip or a failure.
 
+/// The reason of a test that is switched off in its source.
+pub(crate) const DISABLED: &str = "disabled";
 /// What a runner writes when nobody gave a reason. Compared without letter case.
 const NO_REASON: [&str; 12] = [
     "skipped",
@@ -120,16 +122,15 @@ pub(crate) fn skip_reason(text: &str) -> Message<'_> {
             .map(Message::located)
             .unwrap_or_else(|| Message::plain(telling_lines(text).next_back().unwrap_or_default()).as_reason());
     }
-    // Java ends on a stack, and Catch2 on the place.
-    match text
-        .match_indices('\n')
-        .map(|(end, _)| text.split_at(end))
-        .find(|(_, rest)| rest.trim_start_matches(['\n']).trim_start_matches([' ', '\t']).starts_with("at "))
-    {
-        Some((words, place)) => {
-            Message { text: words.trim(), location: Message::located(&place.trim_start()[3..]).location }
-        }
-        None => Message::located(text),
+    // JUnit 5's words for no reason.
+    if text.ends_with(" is @Disabled") {
+        return Message::plain(DISABLED);
+    }
+    // Catch2 ends on the place, and Java on a stack.
+    let catch2 = text.rsplit_once("\nat ").map(|(words, place)| (words, Message::located(place).location));
+    match catch2 {
+        Some((words, location @ Some(_))) => Message { text: words.trim(), location },
+        _ => Message::located(text.split("\n\tat ").next().unwrap_or_default()),
     }
     .as_reason()
 }
@@ -192,12 +193,11 @@ pub(crate) fn headline_in_body<'a>(body: &'a str, test_name: &str) -> Message<'a
 
 /// Jest, PHPUnit, Playwright and Rust say which test failed before they say why.
 fn is_title(line: &str, test_name: &str) -> bool {
-    let after_name = line.split_once(test_name).filter(|_| !test_name.is_empty());
+    // PHPUnit adds a data set's values.
+    let named = line.split(" (").next().unwrap_or_default().trim_end_matches([' ', '─']).strip_suffix(test_name);
     line.starts_with('●')
         || line.starts_with("thread '") && line.ends_with(':')
-        || after_name.is_some_and(|(before, after)| {
-            before.ends_with("::") || before.contains(".spec.") && after.trim_matches([' ', '─']).is_empty()
-        })
+        || !test_name.is_empty() && named.is_some_and(|before| before.ends_with("::") || before.contains(".spec."))
 }
 
 /// For a failure of which CTest knows only the output, and what a sanitizer said in it.

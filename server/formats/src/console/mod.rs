@@ -43,8 +43,8 @@ struct Reader<'a> {
     has_outcome: Vec<bool>,
     has_named_a_test: bool,
     uses_xdist: bool,
-    /// In pytest's totals.
-    has_stated_passes: bool,
+    /// By pytest's totals.
+    has_executed_a_test: bool,
 }
 
 pub(crate) fn read(mut source: Source, limits: &Limits, keep: Keep) -> Result<Parsed, ReadError> {
@@ -60,7 +60,7 @@ pub(crate) fn read(mut source: Source, limits: &Limits, keep: Keep) -> Result<Pa
         has_outcome: Vec::new(),
         has_named_a_test: false,
         uses_xdist: false,
-        has_stated_passes: false,
+        has_executed_a_test: false,
     };
     let (mut blocks, mut progress) = (Blocks::default(), Ok(()));
     loop {
@@ -149,7 +149,7 @@ impl Reader<'_> {
         self.end_test();
         self.end_problem();
         self.give_skip_reasons()?;
-        self.has_stated_passes |= totals.is_some_and(|totals| totals.contains(" passed"));
+        self.has_executed_a_test |= totals.is_some_and(|totals| totals.contains("passed") || totals.contains("failed"));
         if totals.is_none() && !self.collector.parsed.summary.truncated {
             let Parsed { rows, strings, .. } = &self.collector.parsed;
             let running = rows.last().filter(|_| self.has_outcome.last() == Some(&false));
@@ -166,11 +166,15 @@ impl Reader<'_> {
         let (has_seen_a_tool, was_cut_off) = (self.scanner.has_seen_a_tool(), self.scanner.was_cut_off());
         let Parsed { rows, summary, .. } = &mut self.collector.parsed;
         self.scanner.write_to(summary, rows);
+        let unfinished = self.has_outcome.iter().filter(|&&has_outcome| !has_outcome).count();
+        if unfinished > 0 && !summary.truncated {
+            summary.warnings.push(format!("tests that began and show no outcome were left out ({unfinished} in all)"));
+        }
         let mut has_outcome = self.has_outcome.into_iter();
         rows.retain(|_| has_outcome.next() == Some(true));
 
         // Without -v, only failures are named, and a report of those alone would mislead.
-        let is_verbose = self.has_named_a_test || !self.has_stated_passes && !summary.truncated;
+        let is_verbose = self.has_named_a_test || !self.has_executed_a_test && !summary.truncated;
         if self.sessions > 0 && is_verbose {
             summary.runner = Some(SUITE.into());
             summary.in_execution_order = self.sessions == 1 && !self.uses_xdist;

@@ -1,19 +1,21 @@
 //! Reads JUnit XML in every runner's dialect: walks the suites and hands on their cases.
 
 mod case;
+mod children;
+mod extras;
 mod fold;
 mod output;
 mod runner;
 
-use std::ops::Range;
-
 use chrono::Datelike;
 use testledger_model::{Outcome, ReportKind, TestId};
 
-use self::case::{Case, Tallies};
+use self::children::Case;
+use self::extras::Tallies;
 use self::output::Output;
 use self::runner::{Runner, Traits};
 use crate::collect::Collector;
+use crate::parsed::Row;
 use crate::strings::StringId;
 use crate::xml::{Node, Stop, Tag, Xml};
 use crate::{Keep, Limits, Parsed, ReadError, parse_time, sniff, text, time};
@@ -166,8 +168,8 @@ impl Reader<'_> {
 
     /// Bazel, and Gradle for a class of one test, write the only case's output under its suite.
     fn read_suite_output(&mut self, is_stderr: bool) -> Result<(), Stop> {
-        let Range { start, end } = self.suite().first_row..self.collector.parsed.rows.len();
-        let only_row = (end == start + 1).then_some(start);
+        let first_row = self.suite().first_row;
+        let only_row = (self.collector.parsed.rows.len() == first_row + 1).then_some(first_row);
         self.case.stdout.clear();
         self.output.read(&mut self.xml, &mut self.case.stdout, only_row)?;
         if let Some(details) = only_row.and_then(|row| self.collector.parsed.rows[row].details_mut()) {
@@ -184,7 +186,7 @@ impl Reader<'_> {
         self.case.clear();
         self.read_verdict(tag, Outcome::Errored)?;
         let suite = self.suite();
-        let (mut row, mut traits) = (crate::parsed::Row::new(TestId(0), Outcome::Errored), Traits::of(&suite));
+        let (mut row, mut traits) = (Row::new(TestId(0), Outcome::Errored), Traits::of(&suite));
         self.name_row(&mut row, "", "");
         self.finish_case(&mut row, &mut traits);
         self.traits.push(traits);

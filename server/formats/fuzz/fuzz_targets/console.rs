@@ -1,0 +1,4 @@
+//! pytest's console output.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| testledger_formats_fuzz::check_report("= test session starts =\n", bytes));

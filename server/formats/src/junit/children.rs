@@ -1,0 +1,178 @@
+//! The children of a `<testcase>`: its verdict, output, retries and properties, and the message that they add up to.
+
+use testledger_model::Outcome;
+
+use super::Reader;
+use super::runner::Runner;
+use crate::Details;
+use crate::message::{self, DISABLED, Message};
+use crate::text::{self, Clip};
+use crate::xml::{Node, Stop, Tag, unescape};
+
+pub(super) const MAX_PROPERTIES: usize = 256;
+const MAX_PROPERTY_BYTES: usize = 4096;
+/// Of a `message` attribute, and of the body that may have to stand in for it.
+const MAX_VERDICT_BYTES: usize = 16 * 1024;
+
+/// What the children of the case being read have said.
+#[derive(Default)]
+pub(super) struct Case {
+    /// Of the worst `<error>`, `<failure>` or `<skipped>`, whose message and body follow.
+    pub outcome: Option<Outcome>,
+    pub message: String,
+    body: String,
+    pub kind: String,
+    pub is_disabled: bool,
+    /// The bodies of them all.
+    text: Clip,
+    pub stdout: Clip,
+    stderr: Clip,
+    scratch: Clip,
+    pub properties: Vec<(String, String)>,
+    pub retries: Vec<String>,
+    pub buffer: Vec<u8>,
+}
+
+impl Case {
+    pub fn clear(&mut self) {
+        self.outcome = None;
+        self.is_disabled = false;
+        [&mut self.message, &mut self.body, &mut self.kind].into_iter().for_each(String::clear);
+        [&mut self.text, &mut self.stdout, &mut self.stderr].into_iter().for_each(Clip::clear);
+        self.properties.clear();
+        self.retries.clear();
+    }
+
+    pub fn details(&self) -> Details {
+        Details {
+            text: self.text.to_trimmed(),
+            stdout: self.stdout.to_trimmed(),
+            stderr: self.stderr.to_trimmed(),
+            properties: self.properties.clone(),
+            retries: self.retries.clone(),
+            cut: [&self.text, &self.stdout, &self.stderr].into_iter().any(Clip::is_cut),
+            ..Details::default()
+        }
+    }
+
+    pub fn skip_reason<'a>(&'a self, stdout: &'a str, runner: Option<Runner>) -> Message<'a> {
+        let in_message = match runner {
+            // pytest's message is the reason as it was given, whatever it looks like.
+            Some(Runner::Pytest) => Message::plain(&self.message).as_reason(),
+            _ => message::skip_reason(&self.message),
+        };
+        let found = in_message.or(|| message::skip_reason(&self.body));
+        if !found.text.is_empty() || runner == Some(Runner::Pytest) {
+            return found;
+        }
+        let is_reason = |name: &str| ["skip", "fixme", "skipped", "skip_reason", "reason"].contains(&name);
+        let property = self.properties.iter().find(|(name, value)| is_reason(name) && !value.is_empty());
+        found
+            .or(|| Message::plain(property.map_or("", |(_, value)| value)))
+            .or(|| Message::plain(if self.is_disabled { DISABLED } else { "" }))
+            .or(|| message::skip_reason_in_output(stdout, message::is_token(&self.message)))
+    }
+
+    pub fn headline<'a>(
+        &'a self,
+        stdout: &'a str,
+        finding: Option<&'a str>,
+        name: &str,
+        runner: Option<Runner>,
+    ) -> Message<'a> {
+        let found = message::headline(&self.message, name);
+        if !found.text.is_empty() {
+            return found;
+        }
+        found
+            .or(|| message::headline_in_body(&self.body, name))
+            .or(|| {
+                if runner == Some(Runner::CTest) {
+                    message::headline_in_output(stdout, finding)
+                } else {
+                    Message::default()
+                }
+            })
+            .or(|| Message::plain(if self.message.is_empty() { &self.kind } else { &self.message }))
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn read_child(&mut self, tag: &Tag) -> Result<(), Stop> {
+        let row = Some(self.collector.parsed.rows.len());
+        match tag.name() {
+            "error" => self.read_verdict(tag, Outcome::Errored),
+            "failure" => self.read_verdict(tag, Outcome::Failed),
+            "skipped" if tag.attribute("type") == "pytest.xfail" => self.read_verdict(tag, Outcome::Xfailed),
+            "skipped" => self.read_verdict(tag, Outcome::Skipped),
+            "system-out" => self.output.read(&mut self.xml, &mut self.case.stdout, row),
+            "system-err" => self.output.read(&mut self.xml, &mut self.case.stderr, row),
+            "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" => self.read_retry(tag),
+            "properties" => self.read_properties(),
+            "property" => self.read_property(tag),
+            _ => self.xml.skip_content(),
+        }
+    }
+
+    pub(super) fn read_verdict(&mut self, tag: &Tag, outcome: Outcome) -> Result<(), Stop> {
+        let case = &mut self.case;
+        case.scratch.clear();
+        self.output.read(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
+        let (message, body) = (tag.attribute("message"), case.scratch.text());
+        let message = text::clean(&message);
+        case.text.start_paragraph();
+        case.text.push(if body.trim().is_empty() { &message } else { &body });
+        if Some(outcome) > case.outcome {
+            case.outcome = Some(outcome);
+            text::head(message.trim(), MAX_VERDICT_BYTES).clone_into(&mut case.message);
+            text::head(body.trim(), MAX_VERDICT_BYTES).clone_into(&mut case.body);
+            text::head(&tag.attribute("type"), MAX_VERDICT_BYTES).clone_into(&mut case.kind);
+        }
+        Ok(())
+    }
+
+    fn read_retry(&mut self, tag: &Tag) -> Result<(), Stop> {
+        let case = &mut self.case;
+        case.scratch.clear();
+        self.output.read(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
+        if case.retries.len() < usize::from(u8::MAX) {
+            let parts = [text::clean(&tag.attribute("message")).trim().into(), case.scratch.to_trimmed()];
+            let said = parts.join("\n");
+            let said = if said.trim().is_empty() { tag.attribute("type") } else { said.trim().into() };
+            case.retries.push(text::head(&said, MAX_VERDICT_BYTES).into());
+        }
+        Ok(())
+    }
+
+    fn read_properties(&mut self) -> Result<(), Stop> {
+        let mut buffer = Vec::new();
+        loop {
+            match self.xml.next(&mut buffer, &mut |_| ())? {
+                Some(Node::Open(tag)) => self.read_property(&tag)?,
+                Some(Node::Close | Node::End) => return Ok(()),
+                None => {}
+            }
+        }
+    }
+
+    fn read_property(&mut self, tag: &Tag) -> Result<(), Stop> {
+        let case = &mut self.case;
+        case.scratch.clear();
+        self.output.read(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
+        if case.properties.len() == MAX_PROPERTIES {
+            self.tallies.has_dropped_properties = true;
+            return Ok(());
+        }
+        let (mut name, mut value) = ("", case.scratch.text());
+        for (key, raw) in tag.attributes() {
+            match key {
+                "name" => name = raw,
+                "value" if !raw.is_empty() => value = unescape(raw),
+                _ => {}
+            }
+        }
+        let value = text::clean(text::head(value.trim(), MAX_PROPERTY_BYTES));
+        case.properties.push((text::name(name).into(), value.into()));
+        Ok(())
+    }
+}

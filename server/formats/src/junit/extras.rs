@@ -1,0 +1,95 @@
+//! A case's time, metrics and details, each within what one report may take.
+
+use testledger_model::TestId;
+
+use super::Reader;
+use super::children::MAX_PROPERTIES;
+use super::runner::{self, Traits};
+use crate::parsed::Row;
+use crate::time::{BadSeconds, parse_seconds};
+use crate::{Details, text};
+
+/// In one report. Each takes about 60 bytes of memory.
+const MAX_METRICS: usize = 1_000_000;
+const MAX_METRIC_NAME_BYTES: usize = 128;
+/// Which of several cases of one name is wanted shows only at the end. This much of their details waits until then.
+const MAX_WAITING_BYTES: usize = 64 << 20;
+
+/// Running totals over a report's cases.
+#[derive(Default)]
+pub(super) struct Tallies {
+    ambiguous_times: Option<(u64, String)>,
+    unreadable_times: Option<(u64, String)>,
+    metrics: usize,
+    pub has_dropped_properties: bool,
+    waiting_bytes: usize,
+    /// Filled only when details are wanted.
+    seen: foldhash::HashSet<TestId>,
+}
+
+impl Tallies {
+    pub fn seconds(&mut self, text: &str) -> Option<f64> {
+        let tally = match parse_seconds(text) {
+            Ok(seconds) => return Some(seconds),
+            Err(_) if text.trim().is_empty() => return None,
+            Err(BadSeconds::Ambiguous) => &mut self.ambiguous_times,
+            Err(BadSeconds::Unreadable) => &mut self.unreadable_times,
+        };
+        tally.get_or_insert_with(|| (0, text::head(text, 40).into())).0 += 1;
+        None
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let times = [
+            (&self.ambiguous_times, "its comma may mark thousands or decimals"),
+            (&self.unreadable_times, "it is no number of seconds"),
+        ];
+        let times = times.into_iter().filter_map(|(tally, why)| {
+            tally
+                .as_ref()
+                .map(|(count, first)| format!("the time {first:?} is taken as unknown, since {why} ({count} in all)"))
+        });
+        times.chain(self.has_dropped_properties.then(|| {
+            format!("properties past {MAX_PROPERTIES} a case, or {MAX_METRICS} numeric ones a report, were left out")
+        }))
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn keep_metrics(&mut self, row: &mut Row) {
+        for (name, value) in &self.case.properties {
+            self.output.shows_xdist |= name == "worker_id" && value.starts_with("gw");
+            let Some(number) = value.parse().ok().filter(|number: &f64| number.is_finite()) else { continue };
+            if self.tallies.metrics == MAX_METRICS {
+                self.tallies.has_dropped_properties = true;
+            } else if (1..=MAX_METRIC_NAME_BYTES).contains(&name.len()) {
+                self.tallies.metrics += 1;
+                let metrics = &mut row.extras.get_or_insert_default().metrics;
+                metrics.retain(|(earlier, _)| **earlier != **name);
+                metrics.push((name.as_str().into(), number));
+            }
+        }
+        row.extras.iter_mut().for_each(|extras| extras.metrics.shrink_to_fit());
+    }
+
+    /// Folding may yet give the row another id, so every id that it could get is tried.
+    pub(super) fn keep_details(&mut self, row: &mut Row, traits: &Traits) {
+        let strings = &self.collector.parsed.strings;
+        let (class, name) = (strings.get(row.class), strings.get(row.name));
+        let variants =
+            [traits.project, row.file, row.suite].map(|variant| TestId::of(class, name, strings.get(variant)));
+        let split = runner::split_googletest_name(name).map(|(suite, case)| TestId::of(&suite, &case, ""));
+        let is_wanted = [row.test].into_iter().chain(variants).chain(split).any(|test| self.collector.wants(test));
+        let is_repeat = !self.tallies.seen.insert(row.test);
+        if is_wanted || is_repeat && self.tallies.waiting_bytes < MAX_WAITING_BYTES {
+            let details = self.case.details();
+            if !is_wanted {
+                let properties = details.properties.iter().flat_map(|(name, value)| [name, value]);
+                let texts = [&details.text, &details.stdout, &details.stderr].into_iter().chain(&details.retries);
+                self.tallies.waiting_bytes +=
+                    size_of::<Details>() + texts.chain(properties).map(String::len).sum::<usize>();
+            }
+            row.keep_details(details);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Manifests and CODEOWNERS.
+
+use testledger_model::{Test, TestId};
+
+use crate::codeowners::Owners;
+use crate::manifest::{self, Declared};
+
+pub(super) const TESTSLIST: &str = "name,os,arch,timeout,run_type,launcher,num_port,run_serial,ENVS,conditions
+test_a,LINUX;WIN32,GPU,120,EXCLUSIVE:nightly,run.py,2,,x=;y=,WITH_NCCL;WITH_MPI
+test_b,,,,,run.py,,,,
+";
+
+pub(super) const CODEOWNERS: &str = "# Later lines win.
+*.md                   @docs
+cpp/                   @org/cpp  someone@example.com  # two
+/python/               @org/python
+/python/lib/transport/ @org/transport
+/cpp/tests/*           @org/tests
+/cpp/vendor/
+**/cmake/              @org/build
+/my\\ folder/           @spaces
+";
+
+fn test(class: &str, name: &str, file: Option<&str>) -> Test {
+    let (variant, suite) = Default::default();
+    Test { id: TestId(0), class: class.into(), name: name.into(), variant, suite, file: file.map(Into::into) }
+}
+
+#[test]
+fn a_testslist_is_read_however_a_spreadsheet_saved_it() {
+    let first = Declared {
+        name: "test_a".into(),
+        os: vec!["linux".into(), "win32".into()],
+        arch: vec!["gpu".into()],
+        timeout_seconds: Some(120.0),
+        tags: vec!["EXCLUSIVE".into(), "NIGHTLY".into()],
+        conditions: vec!["WITH_NCCL".into(), "WITH_MPI".into()],
+        disabled: false,
+    };
+    let expected = [first, Declared { name: "test_b".into(), ..Declared::default() }];
+    let semicolons: String =
+        TESTSLIST.lines().map(|line| format!("\"{}\"\r\n;;\r\n", line.replace(',', "\";\""))).collect();
+    let utf16 = format!("\u{feff}{}", TESTSLIST.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let titled = format!("Our tests\n\n{}", TESTSLIST.replace("name,os", " Name , OS"));
+    for file in [TESTSLIST.into(), semicolons.into_bytes(), utf16, titled.into_bytes()] {
+        assert_eq!(manifest::read(&file).unwrap().tests, expected);
+    }
+    let is_for = |lane: &str| expected[0].is_for(&lane.parse().unwrap());
+    assert!(is_for("os=Windows,arch=cuda") && is_for("default") && !is_for("os=macos") && !is_for("arch=rocm"));
+}
+
+#[test]
+fn a_bad_row_is_named() {
+    for (row, cause) in [
+        ("test_c,,,soon,", "not a number"),
+        ("test_c,,,\"1,200\",", "two ways"),
+        (",linux,,,", "name is empty"),
+        ("test_c,linux", "2 cells"),
+        ("test_c,,,,,,,,,,extra", "11 cells"),
+        ("test_c,,,,\"DIST\ntest_d,,,,", "quotes"),
+    ] {
+        let said = manifest::read(format!("{TESTSLIST}\n{row}\n").as_bytes()).unwrap_err().0;
+        assert!(said.starts_with("row 5: ") && said.contains(cause), "{said}");
+    }
+    assert!(manifest::read(b"a,b\n1,2").unwrap_err().0.contains("no row names the columns"));
+}
+
+#[test]
+fn ctests_listing_gives_labels_and_timeouts() {
+    let listing = r#"{"kind": "ctestInfo", "tests": [{"name": "Ring.Pop", "properties": [{"name": "DISABLED", "value": true},
+        {"name": "LABELS", "value": ["gpu"]}, {"name": "TIMEOUT", "value": 7.5}]}]}"#;
+    let (name, tags) = ("Ring.Pop".to_owned(), vec!["gpu".into()]);
+    assert!(manifest::names_of(&test("Ring", "Pop", None)).contains(&name));
+    let expected = Declared { name, tags, timeout_seconds: Some(7.5), disabled: true, ..Declared::default() };
+    assert_eq!(manifest::read(listing.as_bytes()).unwrap().tests, [expected]);
+    assert!(manifest::read(&listing.as_bytes()[..40]).unwrap_err().0.contains("line 1"));
+}
+
+#[test]
+fn the_last_matching_rule_owns_a_path() {
+    let owners = Owners::parse(CODEOWNERS).unwrap();
+    for (path, expected) in [
+        ("a/README.md", "@docs"),
+        ("other/cpp/a.cu", "@org/cpp someone@example.com"),
+        ("cpp/tests/a.cu", "@org/tests"),
+        ("cpp/tests/deep/a.cu", "@org/cpp someone@example.com"),
+        ("cpp/vendor/a.cu", ""),
+        ("python/x/cmake/a.txt", "@org/build"),
+        ("other/python/a.py", ""),
+        ("my folder/a", "@spaces"),
+        ("/home/python/checkout/cpp/tests/a.cu", "@org/tests"),
+        (r"D:\a\repo\python\a.py", "@org/python"),
+    ] {
+        assert_eq!(owners.of_path(path).join(" "), expected, "{path}");
+    }
+}
+
+#[test]
+fn a_test_is_owned_by_its_file_and_else_by_its_module() {
+    let owners = Owners::parse(CODEOWNERS).unwrap();
+    let of = |class, file| owners.of_test(&test(class, "t", file)).join(" ");
+    assert_eq!(of("python.tests.test_a", Some("cpp/tests/a.cu")), "@org/tests");
+    assert_eq!(of("python.tests.test_a.TestB", None), "@org/python");
+    assert_eq!(of("lib.transport.test_a", None), "@org/transport");
+    assert_eq!(of("example.com/org/repo/python/server", None), "@org/python");
+    assert_eq!(of("Ring", None), "");
+}
+
+#[test]
+fn sections_lend_their_owners_and_a_bad_line_is_named() {
+    assert_eq!(Owners::parse("\u{feff}^[Docs][2] @writers\r\ndocs/\r\n").unwrap().of_path("docs/a"), ["@writers"]);
+    assert!(Owners::parse("a @x\n\nb team").unwrap_err().0.starts_with("line 3: \"team\" is not an owner"));
+}
