@@ -21,8 +21,8 @@ enum Rule {
 fn rule(method: &Method, path: &str) -> Rule {
     match (method.as_str(), path.strip_prefix(PROJECT).unwrap_or(path)) {
         ("GET", "/healthz" | "/api/v1/openapi.json" | "/api/v1/projects") | (_, "/api/v1/session") => Rule::Open,
-        ("POST", "/reports") => Rule::Upload,
-        ("POST", "/gate" | "/split") | ("GET", "/quarantine-export") => Rule::UploadOrRead,
+        ("POST", "/reports" | "/pinned-times") => Rule::Upload,
+        ("GET", "/baseline" | "/quarantine-export") => Rule::UploadOrRead,
         ("GET", path) if !path.starts_with("/webhooks") && path != "/api/v1/tokens" => Rule::Read,
         _ => Rule::Admin,
     }
@@ -81,5 +81,7 @@ fn each_token_opens_only_its_own_routes() {
 fn a_public_project_opens_its_reading_and_nothing_else() {
     let mut server = guarded_server(&[]);
     server.put("projects/ucx/settings", &json!({"public": true})).ok();
-    walk(&mut server, None, |rule, of_project| rule == Rule::Open || (of_project && rule == Rule::Read));
+    walk(&mut server, None, |rule, of_project| {
+        rule == Rule::Open || (of_project && matches!(rule, Rule::Read | Rule::UploadOrRead))
+    });
 }

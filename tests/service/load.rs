@@ -60,6 +60,17 @@ fn a_stalled_client_times_out_and_gives_up_its_place() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_client_that_stops_reading_is_dropped() {
+    let server = Server::start_with(&["--stall-seconds", "2"]);
+    let more_than_sockets_hold = format!("{}{}", report(1), " ".repeat(32 << 20));
+    let id = &server.upload("ucx", more_than_sockets_hold, "")["reports"][0]["id"];
+    let mut wire = Wire::connect(&server).unwrap();
+    wire.send(&format!("GET /api/v1/projects/ucx/reports/{id}/original HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+    eventually("the server lets go", || wire.is_reset());
+}
+
+#[test]
 fn sigterm_lets_an_upload_in_flight_finish() {
     let (mut server, file) = (Server::start_with(&["--stall-seconds", "600"]), report(1));
     let (_idle, mut wire) = (Wire::connect(&server).unwrap(), Wire::begin_upload(&server, "run=1", file.len()));

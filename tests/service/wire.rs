@@ -31,6 +31,11 @@ impl Wire {
         self.0.write_all(text.as_bytes()).unwrap();
     }
 
+    /// Finds out without reading.
+    pub fn is_reset(&mut self) -> bool {
+        self.0.write_all(b"\r\n").is_err()
+    }
+
     pub fn hang_up(&self) {
         self.0.shutdown(std::net::Shutdown::Write).unwrap();
     }

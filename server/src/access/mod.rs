@@ -23,7 +23,7 @@ pub enum Need {
     /// Anyone has this of a public project.
     Read,
     Upload,
-    /// A question that a CI job asks with its upload token, and that changes nothing.
+    /// A question that a CI job asks with its upload token, and that changes nothing. Readers may ask it too.
     Ci,
     Admin,
 }
@@ -80,8 +80,11 @@ impl Caller {
     }
 
     /// A private project and a missing one are refused alike.
-    pub fn authorize(&self, app: &App, need: Need, project: Option<&ProjectSlug>) -> ApiResult<()> {
-        if need == Need::Nothing || self.has(need, project) || (need == Need::Read && is_public(app, project)?) {
+    pub async fn authorize(&self, app: &App, need: Need, project: Option<&ProjectSlug>) -> ApiResult<()> {
+        if need == Need::Nothing
+            || self.has(need, project)
+            || (matches!(need, Need::Read | Need::Ci) && is_public(app, project).await?)
+        {
             return Ok(());
         }
         let wanted = need.scopes()[0].as_str();
@@ -143,7 +146,8 @@ fn proxy_user(app: &App, request: &Parts) -> Option<String> {
     Some(String::from_utf8_lossy(name.as_bytes()).into())
 }
 
-fn is_public(app: &App, slug: Option<&ProjectSlug>) -> ApiResult<bool> {
-    let project = slug.and_then(|slug| app.store().project(slug));
-    project.map_or(Ok(false), |project| Ok(testledger_views::settings(&project)?.public))
+/// The first look at a project's settings reads the archive.
+async fn is_public(app: &App, slug: Option<&ProjectSlug>) -> ApiResult<bool> {
+    let Some(project) = slug.and_then(|slug| app.store().project(slug)) else { return Ok(false) };
+    Ok(tokio::task::spawn_blocking(move || testledger_views::settings(&project)).await??.public)
 }

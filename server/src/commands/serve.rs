@@ -66,7 +66,7 @@ impl Serve {
             import::files(&app, &project, &paths, index.as_deref(), &stopping)?;
             page = format!("projects/{project}");
         }
-        // Read first in any case, so that damaged tokens stop the start and not each request.
+        // The tokens are read here in any case: requests expect them in memory, and damage should stop the start.
         if (!tokens::any(app.store())? && app.config().is_shared()) || new_admin_token {
             let token = NewToken { name: "administrator".into(), scope: TokenScope::Admin, project: None };
             eprintln!("This admin token is shown once: {}", tokens::create(app.store(), token)?.secret);

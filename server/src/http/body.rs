@@ -6,10 +6,10 @@ use std::path::Path;
 
 use axum::extract::Request;
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_LENGTH;
 use bytes::Bytes;
 use bytesize::ByteSize;
 use futures::{Stream, StreamExt, TryStreamExt};
-use hyper::body::Body as _;
 use tempfile::{NamedTempFile, TempPath};
 use tower_http::timeout::TimeoutError;
 
@@ -31,7 +31,8 @@ impl Allowance {
 
     /// A length that is declared past the limit is refused before any of it is read.
     pub fn for_request(request: &Request, limit: u64) -> ApiResult<Self> {
-        Self::new(limit).spend(request.body().size_hint().lower())?;
+        let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+        Self::new(limit).spend(declared.unwrap_or(0))?;
         Ok(Self::new(limit))
     }
 

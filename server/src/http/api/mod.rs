@@ -182,7 +182,7 @@ async fn dispatch(app: App, need: Need, respond: Respond, request: Request) -> A
         }
     }
     let caller = Caller::identify(&app, &head)?;
-    caller.authorize(&app, need, project.as_ref())?;
+    caller.authorize(&app, need, project.as_ref()).await?;
     let query = head.uri.query().unwrap_or_default().to_owned();
     let call = Call { app, caller, project, id, path: head.uri.path().into(), query, body: Bytes::new() };
     respond(call, Request::from_parts(head, body)).await
