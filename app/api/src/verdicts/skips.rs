@@ -91,9 +91,9 @@ wire! {
     pub enum GapKind {
         /// Absent from the latest complete run of every lane that had it.
         Vanished,
-        /// Skipped somewhere, and executed nowhere in the window.
+        /// Skipped somewhere, and executed nowhere, or so long ago that it is not newly skipped.
         NeverRuns,
-        /// Executed in a lane, and skipped there since a run in the window.
+        /// Executed in a lane, and skipped there since a run in the window or the last 90 days.
         NewlySkipped,
         /// Skipped only in sanitizer lanes.
         SanitizerSkipped,

@@ -121,7 +121,7 @@ impl LaneDigest {
     pub fn of(history: &History, window_from: usize, names: Names<'_>) -> Self {
         let mut digest = summary::tally(history, window_from.max(history.complete_from));
         outage::mark(&mut digest, names);
-        summary::add_times(&mut digest, history);
+        summary::add_times(&mut digest);
         digest.tracks.retain(|track| track.outside_outages().any(is_eventful));
         digest.victims = order::victims(&digest, history);
         digest.timing = timing::of(&digest, history, names);

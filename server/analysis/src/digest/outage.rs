@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use regex::Regex;
 use testledger_model::{Outcome, TestResult, TextId};
 
@@ -18,6 +18,8 @@ const MIN_SHARE: f64 = 0.25;
 const MIN_TIMES_USUAL: f32 = 3.0;
 /// New failures with no pass between them, in several classes, that are an outage in the middle of a report.
 const MIN_STRETCH: usize = 10;
+/// New failures of one pattern, in several functions, that are an outage in a suite of any size.
+const MIN_SCATTERED: usize = 20;
 /// In an outage, a pattern this common is taken for one of its symptoms.
 const MIN_SYMPTOM_FAILURES: usize = 3;
 /// When this share of the tests goes on failing for this many runs, it is a breakage.
@@ -123,7 +125,15 @@ fn judge(digest: &LaneDigest, attempt: usize, misses: &[Miss], names: Names<'_>)
             (one.result.report, one.result.position + 1) == (next.result.report, next.result.position)
         })
     };
-    if !is_wide && !stretches().any(|stretch| is_dead_stretch(digest, stretch, names)) {
+    let is_scattered = || {
+        let tests = new
+            .iter()
+            .filter(|miss| pattern(miss) == pattern(commonest))
+            .filter_map(|miss| names(digest.tracks[miss.track].test));
+        of_commonest >= MIN_SCATTERED
+            && tests.map(|test| (&test.class, test.function())).collect::<HashSet<_>>().len() >= MIN_FAILURES
+    };
+    if !is_wide && !is_scattered() && !stretches().any(|stretch| is_dead_stretch(digest, stretch, names)) {
         return None;
     }
 

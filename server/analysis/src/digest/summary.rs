@@ -1,6 +1,6 @@
-//! The two passes over every result of a lane: counts first, and times once outages are known.
+//! Counts and times of each attempt, run and test of a lane.
 
-use testledger_model::{Counts, History, Series};
+use testledger_model::{Counts, History, Series, TestResult};
 
 use super::{AttemptDigest, LaneDigest, RunDigest, TestSummary, Times, Timing, Track, is_eventful};
 use crate::pattern::Patterns;
@@ -8,8 +8,9 @@ use crate::statistics::quantile_of_sorted;
 
 pub(super) fn tally(history: &History, window_from: usize) -> LaneDigest {
     let mut digest = empty_digest(history, window_from);
+    let mut buffer = Vec::new();
     for series in &history.series {
-        add_series(&mut digest, series, history.complete_from);
+        add_series(&mut digest, series, history.complete_from, &mut buffer);
     }
     for run in &mut digest.runs {
         let largest = digest.attempts[run.attempts.clone()].iter().max_by_key(|attempt| attempt.counts.total());
@@ -58,10 +59,13 @@ fn empty_digest(history: &History, window_from: usize) -> LaneDigest {
     }
 }
 
-fn add_series(digest: &mut LaneDigest, series: &Series, complete_from: usize) {
-    let results = &series.results[series.results.partition_point(|result| (result.attempt as usize) < complete_from)..];
+fn add_series(digest: &mut LaneDigest, series: &Series, complete_from: usize, buffer: &mut Vec<f32>) {
+    // Series lie all over memory, and the first pass over one is fastest front to back.
+    let is_tracked = series.results.iter().any(is_eventful);
+    let earlier = series.results.iter().take_while(|result| (result.attempt as usize) < complete_from).count();
+    let results = &series.results[earlier..];
     let (Some(first), Some(latest)) = (results.first(), results.last()) else { return };
-    let (mut counts, mut runs_seen, mut later_run) = (Counts::default(), 0, u32::MAX);
+    let (mut runs_seen, mut later_run) = (0, u32::MAX);
     for result in results.iter().rev() {
         let seconds = result.seconds().unwrap_or(0.0);
         let attempt = &mut digest.attempts[result.attempt as usize];
@@ -74,44 +78,44 @@ fn add_series(digest: &mut LaneDigest, series: &Series, complete_from: usize) {
             run.counts.add(result.outcome);
             run.seconds += seconds;
         }
-        if result.attempt as usize >= digest.window_from {
-            counts.add(result.outcome);
-        }
     }
+    let in_window = &results[results.partition_point(|result| !digest.in_window(result))..];
+    let (counts, times) = if is_tracked {
+        let in_outage = vec![false; series.results.len()];
+        let has_failed = series.results.iter().any(|result| result.outcome.is_failure() || result.retries > 0);
+        digest.tracks.push(Track { test: series.test, results: series.results.clone(), in_outage, has_failed });
+        (in_window.iter().map(|result| result.outcome).collect(), None)
+    } else {
+        (Counts { passed: in_window.len() as u64, ..Counts::default() }, times(in_window.iter(), buffer))
+    };
     digest.tests.push(TestSummary {
         test: series.test,
         counts,
-        times: None,
+        times,
         latest: *latest,
         first_seen: first.attempt,
         last_executed: series.results.iter().rfind(|result| result.outcome.is_executed()).map(|result| result.attempt),
         runs_seen,
     });
-    if series.results.iter().any(is_eventful) {
-        let in_outage = vec![false; series.results.len()];
-        let has_failed = series.results.iter().any(|result| result.outcome.is_failure() || result.retries > 0);
-        digest.tracks.push(Track { test: series.test, results: series.results.clone(), in_outage, has_failed });
+}
+
+/// The times of the tests that have a track, which had to wait until outages were known.
+pub(super) fn add_times(digest: &mut LaneDigest) {
+    let mut buffer = Vec::new();
+    for track in &digest.tracks {
+        let counted = track.outside_outages().filter(|result| digest.in_window(result) && result.outcome.is_executed());
+        let times = times(counted, &mut buffer);
+        if let Ok(index) = digest.tests.binary_search_by_key(&track.test, |summary| summary.test) {
+            digest.tests[index].times = times;
+        }
     }
 }
 
-pub(super) fn add_times(digest: &mut LaneDigest, history: &History) {
-    let mut seconds = Vec::new();
-    let mut tracks = digest.tracks.iter().peekable();
-    let mut all_series = history.series.iter();
-    for summary in &mut digest.tests {
-        let Some(series) = all_series.find(|series| series.test == summary.test) else { break };
-        let track = tracks.next_if(|track| track.test == summary.test);
-        let counted = series.results.iter().enumerate().filter(|(index, result)| {
-            result.attempt as usize >= digest.window_from
-                && !result.raw_seconds.is_nan()
-                && track.is_none_or(|track| result.outcome.is_executed() && !track.in_outage[*index])
-        });
-        seconds.clear();
-        seconds.extend(counted.map(|(_, result)| result.raw_seconds));
-        let (total, results) = (seconds.iter().sum(), seconds.len() as u32);
-        // Times are not negative, so their bits sort as they do, and one sort of integers beats two selections.
-        seconds.sort_unstable_by_key(|seconds: &f32| seconds.to_bits());
-        let quantiles = quantile_of_sorted(&seconds, 0.5).zip(quantile_of_sorted(&seconds, 0.95));
-        summary.times = quantiles.map(|(median, p95)| Times { median, p95, total, results });
-    }
+fn times<'a>(results: impl Iterator<Item = &'a TestResult>, seconds: &mut Vec<f32>) -> Option<Times> {
+    seconds.clear();
+    seconds.extend(results.map(|result| result.raw_seconds).filter(|seconds| !seconds.is_nan()));
+    let (total, results) = (seconds.iter().sum(), seconds.len() as u32);
+    // Times are not negative, so their bits sort as they do, and one sort of integers beats two selections.
+    seconds.sort_unstable_by_key(|seconds| seconds.abs().to_bits());
+    Some(Times { median: quantile_of_sorted(seconds, 0.5)?, p95: quantile_of_sorted(seconds, 0.95)?, total, results })
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use testledger_api::TimePart;
 use testledger_model::{History, Outcome, Series, TestId, TestResult};
 
-use super::{LaneDigest, Names, RunDigest};
+use super::{LaneDigest, Names, RunDigest, TestSummary, Times};
 use crate::speed::curve::{Curve, MIN_STEP_SECONDS, Point};
 use crate::speed::machine_steps;
 use crate::statistics::{median, quantile};
@@ -72,7 +72,7 @@ fn timed<'a>(history: &History, series: &'a Series) -> impl Iterator<Item = &'a 
 
 impl Machine {
     fn of(digest: &LaneDigest, history: &History) -> Self {
-        let is_gauge = |times: super::Times| times.median >= MIN_GAUGE_SECONDS && times.results > 1;
+        let is_gauge = |times: Times| times.median >= MIN_GAUGE_SECONDS && times.results > 1;
         let gauges: Vec<_> = digest.tests.iter().filter(|summary| summary.times.is_some_and(is_gauge)).collect();
         let mut readings: Vec<Vec<Vec<f32>>> =
             history.attempts.iter().map(|attempt| vec![Vec::new(); attempt.reports.len()]).collect();
@@ -109,22 +109,27 @@ impl Machine {
 
 pub(super) fn of(digest: &LaneDigest, history: &History, names: Names<'_>) -> Timing {
     let machine = Machine::of(digest, history);
-    let mut candidates = Vec::new();
-    let mut functions: HashMap<TestId, Vec<&Series>> = HashMap::default();
-    let mut points = Vec::new();
+    let by_run = machine.by_run(&digest.runs);
+    let mut functions: HashMap<Option<(&str, &str)>, Vec<&Series>> = HashMap::default();
     for series in &history.series {
-        if let Some(test) = names(series.test).filter(|test| test.parameters().is_some()) {
-            functions.entry(TestId::of(&test.class, test.function(), "")).or_default().push(series);
+        let test = names(series.test).map(|test| (test, test.function()));
+        let function = test.filter(|(test, function)| function.len() < test.name.len());
+        functions.entry(function.map(|(test, function)| (test.class.as_str(), function))).or_default().push(series);
+    }
+    let (mut candidates, mut points) = (Vec::new(), Vec::new());
+    // A function is judged right after its tests, while their results are still in the processor's cache.
+    for (function, members) in functions {
+        for series in &members {
+            if series.results.iter().any(|result| result.raw_seconds >= MIN_STEP_SECONDS) {
+                test_points(digest, history, &machine, series, &mut points);
+                let subject = Subject::Test(series.test);
+                candidates.extend(Curve::screen(&points).map(|curve| Candidate { subject, test: series.test, curve }));
+            }
         }
-        if series.results.iter().any(|result| result.raw_seconds >= MIN_STEP_SECONDS) {
-            test_points(digest, history, &machine, series, &mut points);
-            let subject = Subject::Test(series.test);
-            candidates.extend(Curve::screen(&points).map(|curve| Candidate { subject, test: series.test, curve }));
+        if let Some((class, function)) = function.filter(|_| members.len() > 1) {
+            candidates.extend(function_candidate(digest, history, &by_run, TestId::of(class, function, ""), members));
         }
     }
-    let by_run = machine.by_run(&digest.runs);
-    let several = functions.into_iter().filter(|(_, members)| members.len() > 1);
-    candidates.extend(several.filter_map(|(id, members)| function_candidate(digest, history, &by_run, id, members)));
     candidates.sort_by_key(|candidate| candidate.subject);
     Timing { machine_steps: machine_steps(&by_run), candidates, turnover: turnover(digest, history) }
 }
@@ -202,7 +207,15 @@ fn turnover(digest: &LaneDigest, history: &History) -> Option<Turnover> {
     };
     let (first, last) = (digest.runs.iter().position(is_sound)?, digest.runs.iter().rposition(is_sound)?);
     let mut turnover = Turnover { first, last, ..Turnover::default() };
-    for series in &history.series {
+    let always_passed = |summary: &&TestSummary| {
+        summary.runs_seen as usize == digest.runs.len() && summary.counts.passed == summary.counts.total()
+    };
+    for series in digest
+        .tests
+        .iter()
+        .filter(|summary| !always_passed(summary))
+        .filter_map(|summary| history.series_of(summary.test))
+    {
         let result_in = |run: usize| {
             let attempts = &digest.runs[run].attempts;
             let earlier =

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use chrono::TimeDelta;
 use foldhash::HashMap;
 use testledger_api::{Gap, GapKind, SkipCategory};
 use testledger_model::{Outcome, Run, Test, TestId};
@@ -13,13 +14,16 @@ use crate::suite::{Departures, absent_since};
 use crate::wording::{in_lanes, run_name};
 use crate::{Evidence, LaneDigest};
 
+/// How long a test that used to execute counts as newly skipped, however short the window.
+const NEW_FOR: TimeDelta = TimeDelta::days(90);
+
 /// One lane's part in a gap.
 struct Hole<'a> {
     lane: &'a LaneDigest,
     since: &'a Run,
     /// The latest skip. Absent where the test is.
     skip: Option<Sighting<'a>>,
-    /// It executed in this lane, and the skips began in the window.
+    /// It executed in this lane, and the skips began in the window or not long before.
     is_new: bool,
 }
 
@@ -29,12 +33,15 @@ pub fn gaps(evidence: &Evidence<'_>, categories: &Categories) -> Vec<Gap> {
     let mut gaps = vanished(evidence, &lanes);
     let mut known: HashMap<&str, SkipCategory> = HashMap::default();
     for (test, mut holes) in skipped(&lanes) {
-        let executes = lanes.iter().any(|lane| lane.test(test).is_some_and(|summary| summary.counts.executed() > 0));
-        let kind = if !executes {
-            GapKind::NeverRuns
-        } else if holes.iter().any(|hole| hole.is_new) {
+        let executes = |lane: &&LaneDigest| {
+            lane.test(test)
+                .is_some_and(|summary| summary.counts.executed() > 0 && absent_since(lane, summary).is_none())
+        };
+        let kind = if holes.iter().any(|hole| hole.is_new) {
             holes.retain(|hole| hole.is_new);
             GapKind::NewlySkipped
+        } else if !lanes.iter().any(executes) {
+            GapKind::NeverRuns
         } else if holes.iter().all(|hole| hole.lane.lane.sanitizer().is_some()) {
             GapKind::SanitizerSkipped
         } else {
@@ -60,7 +67,9 @@ fn skipped<'a>(lanes: &[&'a LaneDigest]) -> BTreeMap<TestId, Vec<Hole<'a>>> {
                     lane,
                     since: lane.run_of(first),
                     skip: Some(Sighting { lane, result: &summary.latest }),
-                    is_new: summary.last_executed.is_some() && lane.in_window(first),
+                    is_new: summary.last_executed.is_some()
+                        && (lane.in_window(first)
+                            || lane.run_of(&summary.latest).time - lane.run_of(first).time <= NEW_FOR),
                 });
             }
         }

@@ -35,6 +35,17 @@ fn a_late_death_and_a_dead_stretch_are_outages_too() {
 }
 
 #[test]
+fn a_service_that_only_some_tests_need_is_an_outage_and_one_function_is_not() {
+    let every_twentieth = |name: fn(usize) -> String| {
+        Nights::each(3, |night| {
+            (0..500).map(|index| case(name(index), if night == 1 && index % 20 == 0 { 'F' } else { '.' })).collect()
+        })
+    };
+    check(&every_twentieth(|index| format!("test_{index}")), &[25], "");
+    check(&every_twentieth(|index| format!("test_{}[{index}]", index % 20)), &[], "");
+}
+
+#[test]
 fn half_a_suite_that_stays_broken_is_a_breakage() {
     check(&nights("...FFF", 0..100, "assert 0 =="), &[], "broken 100");
 }
