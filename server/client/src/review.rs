@@ -48,7 +48,7 @@ impl Review {
             Format::Json => ReviewFormat::Json,
             Format::Slack => ReviewFormat::Slack,
         });
-        let (project, query) = (project.connect()?, ReviewQuery { week, owner, branch, label, format, lane: None });
+        let (project, query) = (project.connect()?, ReviewQuery { week, owner, branch, label, format, lane: None, tag: None });
         print(&project.connection.get_text(&project.route("review"), &query)?)
     }
 }

@@ -3,4 +3,5 @@
 pub mod markdown;
 pub mod report;
 pub mod review;
+mod standalone;
 pub mod words;

@@ -5,13 +5,13 @@ mod options;
 mod project;
 mod retry;
 
-use std::fs::{self, File};
-use std::io::Seek;
+use std::fs;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
 use chrono::Utc;
-use reqwest::blocking::{Body, Client, RequestBuilder};
+use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Certificate, Method, redirect};
 use serde::Serialize;
@@ -66,7 +66,7 @@ impl Connection {
 
     pub fn get<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize) -> Result<T> {
         let url = self.route(route, query)?;
-        self.exchange(Repeat::Harmless, || Ok(self.client.get(url.clone())))
+        self.exchange(Repeat::Harmless, || self.client.get(url.clone()))
     }
 
     pub fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
@@ -84,28 +84,27 @@ impl Connection {
 
     pub fn delete<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize) -> Result<T> {
         let url = self.route(route, query)?;
-        self.exchange(Repeat::Harmful, || Ok(self.client.delete(url.clone())))
+        self.exchange(Repeat::Harmful, || self.client.delete(url.clone()))
     }
 
     pub(crate) fn get_text(&self, route: &str, query: &impl Serialize) -> Result<String> {
         let url = self.route(route, query)?;
-        Ok(String::from_utf8(self.retrying(Repeat::Harmless, || Ok(self.client.get(url.clone())))?)?)
+        Ok(String::from_utf8(self.retrying(Repeat::Harmless, || self.client.get(url.clone()))?)?)
     }
 
     pub(crate) fn put_bytes<T: DeserializeOwned>(&self, route: &str, body: &[u8]) -> Result<T> {
         let url = self.route(route, &())?;
-        self.exchange(Repeat::Harmless, || Ok(self.client.put(url.clone()).body(body.to_vec())))
+        self.exchange(Repeat::Harmless, || self.client.put(url.clone()).body(body.to_vec()))
     }
 
-    /// Posts a gzip file, which the server stores once however often it arrives.
-    fn post_gzip<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize, file: &File) -> Result<T> {
-        let url = self.route(route, query)?;
-        let timeout = self.timeout + Duration::from_secs(file.metadata()?.len() / SLOWEST_UPLOAD_BYTES_A_SECOND);
+    /// The server stores a report once however often it arrives. The body is in memory because reqwest, streaming from a
+    /// file, loses an answer that comes before the last byte is sent, such as a 401 or a 413.
+    fn post_gzip<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize, gzip: Vec<u8>) -> Result<T> {
+        let (url, body) = (self.route(route, query)?, Bytes::from(gzip));
+        let timeout = self.timeout + Duration::from_secs(body.len() as u64 / SLOWEST_UPLOAD_BYTES_A_SECOND);
         self.exchange(Repeat::Harmless, || {
-            let mut body = file.try_clone()?;
-            body.rewind()?;
-            let request = self.client.post(url.clone()).timeout(timeout).body(Body::from(body));
-            Ok(request.header(CONTENT_TYPE, "application/octet-stream").header(CONTENT_ENCODING, "gzip"))
+            let request = self.client.post(url.clone()).timeout(timeout).body(body.clone());
+            request.header(CONTENT_TYPE, "application/octet-stream").header(CONTENT_ENCODING, "gzip")
         })
     }
 
@@ -117,7 +116,7 @@ impl Connection {
         body: &impl Serialize,
     ) -> Result<T> {
         let url = self.route(route, &())?;
-        self.exchange(repeat, || Ok(self.client.request(method.clone(), url.clone()).json(body)))
+        self.exchange(repeat, || self.client.request(method.clone(), url.clone()).json(body))
     }
 
     fn route(&self, route: &str, query: &impl Serialize) -> Result<Url> {
@@ -132,18 +131,18 @@ impl Connection {
         format!("{}{}", self.base.origin().ascii_serialization(), self.base.path().trim_end_matches('/'))
     }
 
-    fn exchange<T: DeserializeOwned>(&self, repeat: Repeat, request: impl Fn() -> Result<RequestBuilder>) -> Result<T> {
+    fn exchange<T: DeserializeOwned>(&self, repeat: Repeat, request: impl Fn() -> RequestBuilder) -> Result<T> {
         let body = self.retrying(repeat, request)?;
         let answer = serde_json::from_slice(if body.is_empty() { b"null" } else { &body });
         Ok(answer.map_err(|error| RequestError::foreign(&self.address(), &error))?)
     }
 
     /// The body of the first success.
-    fn retrying(&self, repeat: Repeat, request: impl Fn() -> Result<RequestBuilder>) -> Result<Vec<u8>> {
+    fn retrying(&self, repeat: Repeat, request: impl Fn() -> RequestBuilder) -> Result<Vec<u8>> {
         let mut retries = 0;
         loop {
             let answer =
-                request()?.send().and_then(|reply| Ok((reply.status(), reply.headers().clone(), reply.bytes()?)));
+                request().send().and_then(|reply| Ok((reply.status(), reply.headers().clone(), reply.bytes()?)));
             let (failure, may_repeat, asked) = match answer {
                 Ok((status, _, body)) if status.is_success() => return Ok(body.into()),
                 Ok((status, headers, body)) => {

@@ -1,7 +1,5 @@
 //! One project on a server: its routes and its pages.
 
-use std::fs::File;
-
 use anyhow::Result;
 use testledger_api::{Receipt, UploadQuery};
 use testledger_model::ProjectSlug;
@@ -19,7 +17,7 @@ impl Project {
         format!("projects/{}/{rest}", self.slug)
     }
 
-    pub(crate) fn upload(&self, query: &UploadQuery, gzip: &File) -> Result<Receipt> {
+    pub(crate) fn upload(&self, query: &UploadQuery, gzip: Vec<u8>) -> Result<Receipt> {
         self.connection.post_gzip(&self.route("reports"), query, gzip)
     }
 

@@ -113,7 +113,7 @@ impl Header {
         {
             bail!("{garbled:?} is not UTF-8: save the index as \"CSV UTF-8\"");
         }
-        let key = |name| cell(name).map(|text| unrounded(name, text)).transpose();
+        let key = |name| cell(name).map(|text| undressed(name, text)).transpose();
         let count = |name, least| cell(name).map(|text| whole_number(name, text, least)).transpose();
         let path = cell("path").context("the path is empty")?.replace('\\', "/");
         let query = UploadQuery {
@@ -132,14 +132,21 @@ impl Header {
     }
 }
 
-/// A spreadsheet saves the key 30762753954 as 3.07628E+10, which would join unrelated runs.
-fn unrounded(column: &str, text: &str) -> Result<String> {
-    let is_rounded = text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok();
+/// Undoes a spreadsheet's dressing of a key that is all digits. 3.07628E+10 has lost some, and would join unrelated runs.
+fn undressed(column: &str, text: &str) -> Result<String> {
+    static DRESSED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:(?<whole>\d{1,3}(?:[,\s]\d{3})+|\d+)(?:\.0)?|(?<digits>\d(?:[.,]\d+)?)E\+(?<power>\d+))$")
+            .expect("a valid pattern")
+    });
+    let Some(parts) = DRESSED.captures(text) else { return Ok(text.into()) };
+    let number = parts.name("whole").or(parts.name("digits")).map_or(text, |number| number.as_str());
+    let digits: String = number.chars().filter(|letter| letter.is_numeric()).collect();
+    let is_whole = parts.name("power").is_none_or(|power| power.as_str().parse() == Ok(digits.len() - 1));
     ensure!(
-        !is_rounded,
+        is_whole,
         "the {column} {text:?} was rounded by a spreadsheet: format the column as text and fill it again"
     );
-    Ok(text.into())
+    Ok(digits)
 }
 
 /// A data frame writes a column with gaps as 1.0, 2.0.
@@ -197,6 +204,16 @@ mod tests {
             (b"path,run,Run\na,1,2", "row 1: two columns"),
         ] {
             assert!(refusal(text).starts_with(message), "{}", refusal(text));
+        }
+    }
+
+    #[test]
+    fn a_key_loses_only_what_a_spreadsheet_added() {
+        for dressed in ["4711", "4711.0", "4,711", "4\u{a0}711", "4.711E+03"] {
+            assert_eq!(undressed("run", dressed).unwrap(), "4711");
+        }
+        for key in ["007", "20260306.2", "1.234", "12e45", "v2.0"] {
+            assert_eq!(undressed("run", key).unwrap(), key);
         }
     }
 

@@ -57,8 +57,8 @@ pub struct PassedOver {
 pub enum Cause {
     /// It was never meant to be a report.
     OtherFile,
-    /// It seems meant as a report, and is empty or damaged.
-    Damaged,
+    /// A report was to be expected, but the file is empty or damaged, or no file matches the pattern.
+    Wanting,
     /// It was asked for, and is missing, past a limit or not to be opened.
     Unreadable,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use chrono::TimeDelta;
+use chrono::{SecondsFormat, TimeDelta};
 use testledger_model::{Lane, TestId, Time};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -19,7 +19,7 @@ fn executions(found: &Found) -> impl Iterator<Item = Execution> {
 }
 
 /// Whether some test ran on different days, which one job does not do. Cached results are old, but stand only once.
-pub fn spans_runs<'a>(reports: impl Iterator<Item = &'a Found>) -> bool {
+pub fn spans_runs(reports: &[Found]) -> bool {
     let mut spans: HashMap<Execution, (Time, Time)> = HashMap::new();
     for found in reports {
         let time = found.written();
@@ -54,7 +54,7 @@ pub fn gather(reports: &mut [Found]) {
         seen.extend(executions(found));
         found.query.run = run.as_ref().map(|(key, ..)| key.clone());
         if found.sample.timestamp.is_none() {
-            found.query.time = Some(time.to_rfc3339());
+            found.query.time = Some(time.to_rfc3339_opts(SecondsFormat::Millis, true));
         }
     }
 }

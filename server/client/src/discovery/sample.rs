@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
 
+use bytesize::ByteSize;
 use testledger_formats::{Keep, Limits, ReadError};
 use testledger_model::{ReportKind, TestId, Time};
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,6 +26,12 @@ pub struct Sample {
 impl Sample {
     pub fn take(path: &Path, limits: &Limits) -> Result<Self, ReadError> {
         let (mut file, mut head) = (File::open(path)?, Vec::new());
+        if file.metadata()?.len() > limits.max_report_bytes {
+            let limit = ByteSize(limits.max_report_bytes);
+            return Err(ReadError::PastLimit(format!(
+                "it is larger than {limit}: split it, or raise --max-report-size"
+            )));
+        }
         file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         let parsed = match testledger_formats::read(&head[..], limits, Keep::Nothing) {
             // In a CI job's log, the tests may come after a long build.

@@ -87,8 +87,13 @@ impl Sources {
         let matches = glob::glob(&text).with_context(|| format!("{text} is neither a file nor a pattern"))?;
         let mut matches = matches.flatten().filter(|path| path.exists()).peekable();
         if matches.peek().is_none() {
-            let reason = if text.contains(['*', '?', '[']) { "no file matches it" } else { "there is no such file" };
-            passed_over.push(PassedOver { name: text.into(), reason: reason.into(), cause: Cause::Unreadable });
+            let is_pattern = text.contains(['*', '?', '[']);
+            let (reason, cause) = if is_pattern {
+                ("no file matches it", Cause::Wanting)
+            } else {
+                ("there is no such file", Cause::Unreadable)
+            };
+            passed_over.push(PassedOver { name: text.into(), reason: reason.into(), cause });
         }
         for path in matches {
             if path.is_dir() {

@@ -94,7 +94,7 @@ fn cause_of(error: &ReadError, name: &str, is_named: bool, is_listed: bool) -> C
         _ if is_listed => Cause::Unreadable,
         ReadError::NotAReport(_) => Cause::OtherFile,
         _ if !is_expected => Cause::OtherFile,
-        ReadError::Damaged(_) => Cause::Damaged,
+        ReadError::Damaged(_) => Cause::Wanting,
         _ => Cause::Unreadable,
     }
 }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -26,6 +27,8 @@ use placement::{PlacementOptions, describe};
 
 /// A backfill goes to hundreds of places, which only `--dry-run` lists.
 const MOST_PLACES_TOLD: usize = 8;
+const SPINNER_STEP: Duration = Duration::from_millis(120);
+const COMPRESSION_BUFFER_BYTES: usize = 256 << 10;
 
 #[derive(Debug, Args)]
 pub struct Upload {
@@ -103,12 +106,13 @@ fn tell_places(reports: &[Found]) {
 
 /// One report that is refused does not stop the others. A server that is away, or a wrong token, does.
 fn send_all(discovery: &Discovery, project: &Project) -> Result<()> {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}")?;
+    let style = ProgressStyle::with_template("{spinner} {bar:30} {pos}/{len}, {eta} left  {wide_msg}")?;
     let progress = ProgressBar::new(discovery.reports.len() as u64).with_style(style);
+    progress.enable_steady_tick(SPINNER_STEP);
     let mut sent = Sent::default();
     let outcome = discovery.for_each(|found, path| {
         progress.set_message(inert(&found.path));
-        match project.upload(&found.query, &compress(path)?) {
+        match project.upload(&found.query, compress(path)?) {
             Ok(receipt) => progress.suspend(|| sent.add(found, receipt)),
             Err(error)
                 if matches!(
@@ -138,10 +142,9 @@ fn send_all(discovery: &Discovery, project: &Project) -> Result<()> {
     }
 }
 
-/// Into a file, which bounds memory and can be sent again.
-fn compress(path: &Path) -> Result<File> {
-    let mut encoder = GzEncoder::new(tempfile::tempfile()?, Compression::fast());
-    io::copy(&mut io::BufReader::with_capacity(256 << 10, File::open(path)?), &mut encoder)?;
+fn compress(path: &Path) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    io::copy(&mut io::BufReader::with_capacity(COMPRESSION_BUFFER_BYTES, File::open(path)?), &mut encoder)?;
     Ok(encoder.finish()?)
 }
 

@@ -75,20 +75,18 @@ impl PlacementOptions {
             found.query = UploadQuery { name: found.query.name.take(), ..query };
             found.set_lane(found.lane().clone().overlaid(&labels));
         }
-        let mut fresh: Vec<_> = discovery.reports.iter_mut().filter(|found| !found.is_indexed).collect();
+        let is_backfill = self.backfill || discovery.reports.iter().any(|found| found.is_indexed);
         let is_one_run = self.run.is_some() || self.commit.is_some();
-        if !self.backfill && !is_one_run && spans_runs(fresh.iter().map(|found| &**found)) {
-            note!(
-                "these reports repeat tests on different days, so they are a backfill; to make them one run, pass --run"
-            );
-        } else if !self.backfill && !fresh.is_empty() {
-            self.apply_surroundings(&mut fresh, environment);
+        if !is_backfill && !is_one_run && spans_runs(&discovery.reports) {
+            note!("these reports repeat tests on different days, so they are a backfill; for one run, pass --run");
+        } else if !is_backfill {
+            self.apply_surroundings(&mut discovery.reports, environment);
         }
         discovery.gather_runs();
         Ok(())
     }
 
-    fn apply_surroundings(&self, reports: &mut [&mut Found], environment: &Environment) {
+    fn apply_surroundings(&self, reports: &mut [Found], environment: &Environment) {
         let job = environment.job();
         let is_other_commit =
             |checkout: &Checkout| self.commit.as_ref().is_some_and(|own| !checkout.commit.starts_with(own));

@@ -4,11 +4,12 @@ mod matrix;
 mod results;
 mod sections;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 use testledger_charts::Unit;
 use testledger_formats::{Entry, Parsed};
 use testledger_model::{Counts, Outcome};
 
+use crate::standalone;
 use crate::words::{counted, full_name};
 
 const STYLE: &str = include_str!("report.css");
@@ -42,35 +43,23 @@ pub fn page(title: &str, sources: &[Source], unread: &[String]) -> String {
     let reports = Reports { sources, labels: labels(sources), results: results.collect() };
     let sections = [
         sections::reports(&reports),
+        matrix::matrix(&reports),
         results::failures(&reports),
         sections::findings(&reports),
-        matrix::matrix(&reports),
         sections::skips(&reports),
         sections::slowest(&reports),
         results::all(&reports),
     ];
     let sections: Vec<_> = sections.into_iter().flatten().collect();
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title) }
-                style { (PreEscaped(STYLE)) }
-            }
-            body {
-                (header(title, &reports, unread))
-                nav { @for section in &sections { a href={ "#" (section.id) } { (section.title) } } }
-                @for section in &sections {
-                    section id=(section.id) { h2 { (section.title) } (section.body) }
-                }
-                footer { "Written by testledger " (env!("CARGO_PKG_VERSION")) }
-            }
+    let body = html! {
+        (header(title, &reports, unread))
+        nav { @for section in &sections { a href={ "#" (section.id) } { (section.title) } } }
+        main {
+            @for section in &sections { section id=(section.id) { h2 { (section.title) } (section.body) } }
         }
+        footer { "Written by testledger " (env!("CARGO_PKG_VERSION")) }
     };
-    page.into_string()
+    standalone::page(title, STYLE, body)
 }
 
 struct Section {

@@ -12,7 +12,7 @@ use super::pins::Pins;
 use crate::{Error, Ledger, Result, Scope};
 
 /// Enough for a median to ignore two odd runs, and few enough to follow a test that has changed.
-const ATTEMPTS_READ: usize = 5;
+const RUNS_READ: usize = 5;
 
 pub fn pinned_times(ledger: &Ledger, slug: &ProjectSlug, request: &PinRequest) -> Result<PinnedTimes> {
     let (project, key) = (ledger.store().create_project(slug)?, pin_key(request));
@@ -38,7 +38,7 @@ pub fn pinned_times(ledger: &Ledger, slug: &ProjectSlug, request: &PinRequest) -
             (report.id, *runs.entry(&report.placement.run).or_insert(next))
         })
         .collect();
-    let mut longest: BTreeMap<TestId, [Option<f64>; ATTEMPTS_READ]> = BTreeMap::new();
+    let mut longest: BTreeMap<TestId, [Option<f64>; RUNS_READ]> = BTreeMap::new();
     for row in project.rows(&reports, None)? {
         if let (Some(seconds), Some(slot)) =
             (row.seconds, longest.entry(row.test).or_default().get_mut(run_of[&row.report]))
@@ -63,7 +63,7 @@ fn latest_reports(scope: &Scope, request: &PinRequest) -> Vec<ReportId> {
     if attempts.is_empty() {
         attempts = scope.snapshot.attempts(&request.lane, |_| true);
     }
-    let with_results =
-        attempts.iter().rev().filter(|one| one.reports.iter().any(|report| report.summary.seconds > 0.0));
-    with_results.take(ATTEMPTS_READ).flat_map(|attempt| &attempt.reports).map(|report| report.id).collect()
+    attempts.retain(|attempt| attempt.reports.iter().any(|report| report.summary.seconds > 0.0));
+    let runs = attempts.chunk_by(|one, next| one.run.key == next.run.key).rev().take(RUNS_READ);
+    runs.flatten().flat_map(|attempt| &attempt.reports).map(|report| report.id).collect()
 }
