@@ -84,6 +84,8 @@ impl<'a> Collector<'a> {
                 }
             }
         }
+        // Adding up leaves digits that no runner measured.
+        self.parsed.summary.seconds = (self.parsed.summary.seconds * 1e6).round() / 1e6;
         self.parsed.summary.counts = rows.iter().map(|row| row.outcome).collect();
         Parsed { rows, ..self.parsed }
     }

@@ -97,7 +97,7 @@ fn read_ctest(text: &str) -> Result<Vec<Declared>, String> {
 }
 
 fn read_table(text: &str) -> Result<Vec<Declared>, String> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = crate::text::clean(text);
     let (delimiter, header_row, columns) = find_header(&text).ok_or_else(|| {
         format!("no row names the columns: send a testslist.csv ({COLUMNS}) or `ctest --show-only=json-v1`")
     })?;
@@ -116,6 +116,11 @@ fn read_table(text: &str) -> Result<Vec<Declared>, String> {
         if row > header_row && !is_header && record.iter().any(|cell| !cell.is_empty()) && !record[0].starts_with('#') {
             tests.push(read_row(&record, &columns).map_err(|cause| format!("row {row}: {cause}"))?);
         }
+    }
+    if tests.is_empty() {
+        return Err(format!(
+            "no test is declared under the columns of row {header_row}: add one, or delete the manifest"
+        ));
     }
     Ok(tests)
 }
@@ -157,6 +162,9 @@ fn read_row(record: &csv::StringRecord, columns: &[String]) -> Result<Declared, 
     let name = cell("name");
     if name.is_empty() {
         return Err("the name is empty: name the test, or remove the row".into());
+    }
+    if name.eq_ignore_ascii_case("total") {
+        return Err("it seems to be a spreadsheet's total, and no test: remove the row".into());
     }
     if name.contains(char::REPLACEMENT_CHARACTER) {
         return Err(format!("the name {name:?} is not UTF-8: save the file as UTF-8"));

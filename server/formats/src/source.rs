@@ -47,6 +47,7 @@ impl<'a> Source<'a> {
     }
 
     /// The text not yet passed: at least `bytes` of it, unless the file ends sooner.
+    #[inline]
     pub fn peek(&mut self, bytes: usize) -> Result<&str, ReadError> {
         while self.text.len() - self.position < bytes && !self.has_ended {
             self.read_chunk()?;
@@ -62,6 +63,18 @@ impl<'a> Source<'a> {
     /// From 1.
     pub fn line(&self) -> usize {
         self.lines_before_text + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..self.position]).count() + 1
+    }
+
+    #[cold]
+    fn continue_tag(&mut self) -> Result<(), ReadError> {
+        if self.tag_bytes > MAX_TAG_BYTES {
+            return Err(ReadError::PastLimit(format!(
+                "a tag before line {} is longer than the limit of {MAX_TAG_BYTES} bytes: put long text in the \
+                 element's body, not in an attribute",
+                self.line()
+            )));
+        }
+        self.peek(1).map(drop)
     }
 
     #[cold]
@@ -104,15 +117,12 @@ impl Read for Source<'_> {
 
 /// For quick-xml. A [`ReadError`] travels inside the `io::Error`.
 impl BufRead for Source<'_> {
+    #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.tag_bytes > MAX_TAG_BYTES {
-            return Err(io::Error::other(ReadError::PastLimit(format!(
-                "a tag before line {} is longer than the limit of {MAX_TAG_BYTES} bytes: put long text in the \
-                 element's body, not in an attribute",
-                self.line()
-            ))));
+        if self.position == self.text.len() {
+            self.continue_tag().map_err(io::Error::other)?;
         }
-        self.peek(1).map(str::as_bytes).map_err(io::Error::other)
+        Ok(&self.text.as_bytes()[self.position..])
     }
 
     fn consume(&mut self, bytes: usize) {

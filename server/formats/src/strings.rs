@@ -50,6 +50,7 @@ impl Strings {
         id
     }
 
+    #[inline]
     pub fn get(&self, id: StringId) -> &str {
         match id.0 as usize {
             0 => "",

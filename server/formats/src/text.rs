@@ -21,20 +21,30 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Without colours and control characters, and with `\n` for every line end.
 pub(crate) fn clean(text: &str) -> Cow<'_, str> {
-    let has_controls = text.bytes().fold(false, |found, byte| found | (byte < b' ' && byte != b'\n' && byte != b'\t'));
+    let has_controls = has_any(text, |byte| byte < b' ' && byte != b'\n' && byte != b'\t');
     if !has_controls && !text.contains("x1B") && !text.contains("\u{FFFD}[") {
         return text.into();
     }
     NOISE.replace_all(text, "").replace("\r\n", "\n").replace('\r', "\n").into()
 }
 
-/// A class, name or path from an attribute's raw value: unescaped, trimmed and on one line.
-pub(crate) fn name(raw: &str) -> Cow<'_, str> {
-    let is_plain = !raw.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'&'));
-    if is_plain && raw.len() <= MAX_NAME_BYTES {
-        return raw.trim().into();
+/// Looks at 16 bytes at a time, which the compiler makes one instruction. The last 16 overlap those before.
+#[inline]
+fn has_any(text: &str, is_sought: impl Fn(u8) -> bool) -> bool {
+    let has_one = |chunk: &[u8; 16]| chunk.iter().fold(0, |found, &byte| found | u8::from(is_sought(byte))) != 0;
+    match text.as_bytes().last_chunk() {
+        Some(last) => has_one(last) || text.as_bytes().as_chunks().0.iter().any(has_one),
+        None => text.bytes().any(&is_sought),
     }
-    bounded_name(&crate::xml::unescape(raw).trim().replace("\r\n", " ").replace(char::is_control, " "))
+}
+
+/// A class, name or path from an attribute's raw value: unescaped, trimmed and on one line.
+#[inline]
+pub(crate) fn name(raw: &str) -> Cow<'_, str> {
+    if raw.len() <= MAX_NAME_BYTES && !has_any(raw, |byte| byte < b' ' || byte == b'&') {
+        return raw.trim_ascii().into();
+    }
+    bounded_name(&crate::xml::unescape(raw).trim_ascii().replace("\r\n", " ").replace(char::is_control, " "))
         .into_owned()
         .into()
 }

@@ -83,6 +83,8 @@ pub(crate) fn read(mut source: Source, limits: &Limits, keep: Keep) -> Result<Pa
 
 impl Reader<'_> {
     fn block(&mut self, block: &str) -> Result<(), ReadError> {
+        // A log that was copied from a CI system's page has these for spaces.
+        let block = &block.replace('\u{a0}', " ");
         if self.section == Section::Outside && !block.contains(sniff::PYTEST_BANNER) {
             self.scanner.block(block, None);
             return Ok(());

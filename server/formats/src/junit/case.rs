@@ -108,12 +108,24 @@ impl Reader<'_> {
     }
 
     pub(super) fn finish_case(&mut self, row: &mut Row, traits: &mut Traits) {
+        self.runner = self.runner.or(traits.runner);
+        let is_bare_pass = !self.case.has_children && row.outcome == Outcome::Passed;
+        if !is_bare_pass {
+            self.apply_children(row, traits);
+            self.keep_metrics(row);
+        }
+        if self.collector.wants_any() {
+            self.keep_details(row, traits);
+        }
+    }
+
+    fn apply_children(&mut self, row: &mut Row, traits: &mut Traits) {
         let case = &self.case;
         if case.kind.starts_with("pytest.") {
             traits.runner = Some(Runner::Pytest);
+            self.runner = self.runner.or(traits.runner);
             self.suites.iter_mut().for_each(|suite| suite.runner = traits.runner);
         }
-        self.runner = self.runner.or(traits.runner);
         row.outcome = case.outcome.unwrap_or(row.outcome);
         row.retries = case.retries.len() as u8;
         let stdout = if traits.runner == Some(Runner::CTest) || row.outcome == Outcome::Skipped {
@@ -139,9 +151,5 @@ impl Reader<'_> {
             }
         };
         self.collector.set_message(row, message);
-        self.keep_metrics(row);
-        if self.collector.wants_any() {
-            self.keep_details(row, traits);
-        }
     }
 }

@@ -17,6 +17,7 @@ const MAX_VERDICT_BYTES: usize = 16 * 1024;
 /// What the children of the case being read have said.
 #[derive(Default)]
 pub(super) struct Case {
+    pub has_children: bool,
     /// Of the worst `<error>`, `<failure>` or `<skipped>`, whose message and body follow.
     pub outcome: Option<Outcome>,
     pub message: String,
@@ -35,6 +36,7 @@ pub(super) struct Case {
 
 impl Case {
     pub fn clear(&mut self) {
+        self.has_children = false;
         self.outcome = None;
         self.is_disabled = false;
         [&mut self.message, &mut self.body, &mut self.kind].into_iter().for_each(String::clear);
@@ -100,6 +102,7 @@ impl Case {
 impl Reader<'_> {
     pub(super) fn read_child(&mut self, tag: &Tag) -> Result<(), Stop> {
         let row = Some(self.collector.parsed.rows.len());
+        self.case.has_children = true;
         match tag.name() {
             "error" => self.read_verdict(tag, Outcome::Errored),
             "failure" => self.read_verdict(tag, Outcome::Failed),
@@ -116,8 +119,7 @@ impl Reader<'_> {
 
     pub(super) fn read_verdict(&mut self, tag: &Tag, outcome: Outcome) -> Result<(), Stop> {
         let case = &mut self.case;
-        case.scratch.clear();
-        self.output.read(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
+        self.output.read_anew(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
         let (message, body) = (tag.attribute("message"), case.scratch.text());
         let message = text::clean(&message);
         case.text.start_paragraph();
@@ -133,8 +135,7 @@ impl Reader<'_> {
 
     fn read_retry(&mut self, tag: &Tag) -> Result<(), Stop> {
         let case = &mut self.case;
-        case.scratch.clear();
-        self.output.read(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
+        self.output.read_anew(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
         if case.retries.len() < usize::from(u8::MAX) {
             let parts = [text::clean(&tag.attribute("message")).trim().into(), case.scratch.to_trimmed()];
             let said = parts.join("\n");
@@ -157,8 +158,7 @@ impl Reader<'_> {
 
     fn read_property(&mut self, tag: &Tag) -> Result<(), Stop> {
         let case = &mut self.case;
-        case.scratch.clear();
-        self.output.read(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
+        self.output.read_anew(&mut self.xml, &mut case.scratch, Some(self.collector.parsed.rows.len()))?;
         if case.properties.len() == MAX_PROPERTIES {
             self.tallies.has_dropped_properties = true;
             return Ok(());

@@ -65,8 +65,10 @@ impl Reader<'_> {
             } else if (1..=MAX_METRIC_NAME_BYTES).contains(&name.len()) {
                 self.tallies.metrics += 1;
                 let metrics = &mut row.extras.get_or_insert_default().metrics;
-                metrics.retain(|(earlier, _)| **earlier != **name);
-                metrics.push((name.as_str().into(), number));
+                match metrics.iter_mut().find(|(earlier, _)| **earlier == **name) {
+                    Some((_, earlier)) => *earlier = number,
+                    None => metrics.push((name.as_str().into(), number)),
+                }
             }
         }
         row.extras.iter_mut().for_each(|extras| extras.metrics.shrink_to_fit());

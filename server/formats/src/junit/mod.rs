@@ -170,8 +170,7 @@ impl Reader<'_> {
     fn read_suite_output(&mut self, is_stderr: bool) -> Result<(), Stop> {
         let first_row = self.suite().first_row;
         let only_row = (self.collector.parsed.rows.len() == first_row + 1).then_some(first_row);
-        self.case.stdout.clear();
-        self.output.read(&mut self.xml, &mut self.case.stdout, only_row)?;
+        self.output.read_anew(&mut self.xml, &mut self.case.stdout, only_row)?;
         if let Some(details) = only_row.and_then(|row| self.collector.parsed.rows[row].details_mut()) {
             let stream = if is_stderr { &mut details.stderr } else { &mut details.stdout };
             if stream.is_empty() {

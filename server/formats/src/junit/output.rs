@@ -14,6 +14,12 @@ pub(super) struct Output {
 }
 
 impl Output {
+    /// Like [`Self::read`], in place of what `clip` holds.
+    pub fn read_anew(&mut self, xml: &mut Xml, clip: &mut Clip, row: Option<usize>) -> Result<(), Stop> {
+        clip.clear();
+        self.read(xml, clip, row)
+    }
+
     /// `row` is the row whose text this is, if it is one case's.
     pub fn read(&mut self, xml: &mut Xml, clip: &mut Clip, row: Option<usize>) -> Result<(), Stop> {
         clip.start_paragraph();

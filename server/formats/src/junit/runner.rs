@@ -95,9 +95,10 @@ pub(super) fn is_script(suite: &str) -> bool {
 }
 
 /// What a `status` or `result` attribute says.
+#[inline]
 pub(super) fn outcome_of_status(status: &str) -> Option<Outcome> {
     let is_among = |words: &[&str]| words.iter().any(|word| status.eq_ignore_ascii_case(word));
-    if is_among(&["", "run", "completed", "passed"]) {
+    if matches!(status, "" | "run" | "completed" | "passed") {
         None
     } else if is_among(&["notrun", "skipped", "skip", "disabled", "suppressed", "ignored", "pending", "untested"]) {
         Some(Outcome::Skipped)

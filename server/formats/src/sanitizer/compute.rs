@@ -30,8 +30,11 @@ pub(super) fn classify(headline: &str) -> Option<(Sanitizer, String)> {
     Some(if starts("Invalid __") {
         (Sanitizer::Memcheck, before_size())
     } else if starts("Program hit ") {
-        let error = headline.split(' ').nth(2)?;
-        (Sanitizer::Memcheck, format!("{error} from {}", headline.trim_end_matches(['.', ' ']).rsplit(' ').next()?))
+        let error = headline.strip_prefix("Program hit ")?.split(" (error").next()?;
+        (
+            Sanitizer::Memcheck,
+            format!("{error} from {}", headline.rsplit(" call to ").next()?.split(['.', ' ']).next()?),
+        )
     } else if starts("Leaked ") {
         (Sanitizer::Memcheck, "Leak".into())
     } else if starts("Race ") || headline.contains(" hazard detected") {
@@ -47,6 +50,13 @@ pub(super) fn classify(headline: &str) -> Option<(Sanitizer, String)> {
     } else {
         return None;
     })
+}
+
+/// These may come with a backtrace, and say nothing of the program's defects.
+pub(super) fn is_notice(headline: &str) -> bool {
+    ["Launch #", "Error: process didn't terminate", "Internal Sanitizer Error"]
+        .iter()
+        .any(|start| headline.starts_with(start))
 }
 
 /// For an error that [`classify`] does not know.
@@ -72,7 +82,7 @@ pub(super) fn frame(content: &str, has_frames: bool) -> Option<(Frame, bool)> {
     let text = in_stack.or_else(|| in_race().filter(|_| is_race))?;
     let text = OFFSET.replace_all(text.trim(), "");
 
-    // `function in path:line in module`, each part optional. Before 2023, `path:line:function`.
+    // `function in path:line in module`, each part optional. Older versions wrote `path:line:function`.
     let mut parts = text.split(" in ");
     let first = parts.next().unwrap_or_default();
     let (function, place) = match (text.strip_prefix("in "), split_line(first)) {

@@ -20,8 +20,7 @@ const MAX_TESTS_A_FINDING: usize = 1000;
 const MAX_FRAMES: usize = 64;
 const MAX_FIELD_BYTES: usize = 512;
 /// After a kernel has faulted, every CUDA call returns one of these.
-const STICKY_ERRORS: [&str; 6] =
-    ["LaunchFailure", "IllegalAddress", "MisalignedAddress", "LAUNCH_FAILED", "ILLEGAL_ADDRESS", "MISALIGNED_ADDRESS"];
+const STICKY_ERRORS: [&str; 3] = ["launch failure", "illegal memory access", "misaligned address"];
 
 /// One error as a tool printed it.
 struct Sighting {
@@ -84,7 +83,7 @@ impl Findings {
     /// Returns the finding's index, unless this only echoes another.
     fn add(&mut self, sighting: Sighting) -> Option<usize> {
         self.sightings += 1;
-        if self.has_kernel_faulted && STICKY_ERRORS.iter().any(|error| sighting.kind.contains(error)) {
+        if self.has_kernel_faulted && STICKY_ERRORS.iter().any(|error| sighting.message.contains(error)) {
             return None;
         }
         self.has_kernel_faulted |= sighting.tool == Sanitizer::Synccheck || sighting.kind.starts_with("Invalid __");

@@ -92,7 +92,7 @@ impl Scanner {
         if let Some((frame, is_rival)) = compute::frame(content, !sighting.stack.is_empty()) {
             sighting.push_frame(frame, is_rival);
         } else if let (Some(module), Some(last)) = (content.strip_prefix("in "), sighting.stack.last_mut()) {
-            // Before 2025, a host frame's module stood on a line of its own.
+            // Older versions put a host frame's module on a line of its own.
             last.location = last.location.take().or(frame::new("", module, "").location);
         } else if sighting.kind.starts_with("Invalid __")
             && (content.starts_with("Access ") || content.starts_with("Address "))
@@ -112,7 +112,7 @@ impl Scanner {
             self.findings.counted = self.findings.counted.saturating_add(count);
         } else if content.contains("before first instrumented API call") || content.contains("Device not supported") {
             self.checked_nothing = true;
-        } else if !content.is_empty() {
+        } else if !content.is_empty() && !compute::is_notice(content) {
             let known = compute::classify(content);
             let is_known = known.is_some();
             let (tool, kind) = known.unwrap_or_else(|| compute::other(content));

@@ -63,6 +63,12 @@ fn what_a_ci_system_puts_before_each_line_is_ignored() {
 }
 
 #[test]
+fn a_log_copied_from_a_web_page_reads_the_same() {
+    let log = fixture("pytest/verbose.log");
+    assert!(parse(log.replace(' ', "\u{a0}")).results().eq(parse(&log).results()));
+}
+
+#[test]
 fn a_tests_own_output_is_not_taken_for_its_outcome() {
     let parsed = parse(format!(
         "{BANNER}a.py::one Test PASSED\nERROR    root:a.py:3 lost\nFAILED\na.py::two <- base.py donePASSED [100%]\n\

@@ -54,6 +54,7 @@ fn a_bad_row_is_named() {
     for (row, cause) in [
         ("test_c,,,soon,", "not a number"),
         ("test_c,,,\"1,200\",", "two ways"),
+        ("Total,,,590,", "total"),
         (",linux,,,", "name is empty"),
         ("test_c,linux", "2 cells"),
         ("test_c,,,,,,,,,,extra", "11 cells"),

@@ -149,6 +149,14 @@ fn a_finding_is_read_from_the_part_of_the_output_that_is_cut() {
 }
 
 #[test]
+fn an_unknown_error_counts_if_it_has_a_stack_and_a_notice_does_not() {
+    let log =
+        |headline| format!("========= {headline}\n=========     at fill(int)+0x10\n========= ERROR SUMMARY: 1 error");
+    assert_eq!(brief(log("Stack overflow at depth 9")), ["memcheck, Stack overflow at depth, fill, , 1"]);
+    assert!(findings(log("Error: process didn't terminate successfully")).is_empty());
+}
+
+#[test]
 fn a_log_without_its_summary_is_truncated() {
     let log = fixture("compute-sanitizer/synccheck.log");
     let summary = parse(log.split("========= Target").next().unwrap()).summary;
