@@ -30,7 +30,7 @@ pub struct Attempt {
     pub run: Arc<Run>,
     /// From 1.
     pub number: u32,
-    /// By time and then by hash, so that the order of upload does not matter.
+    /// By time and then by content, so that the order of upload does not matter.
     pub reports: Vec<Arc<Report>>,
 }
 

@@ -1,10 +1,11 @@
 //! A project's runs and reports at one moment. Immutable, and cheap to replace after an upload.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use testledger_model::{Attempt, Lane, Placement, Report, ReportId, Run, Time};
+use testledger_model::{Attempt, Lane, Placement, Report, ReportId, Run};
 
 /// Shared by all projects, so that one that is deleted and made again never repeats a revision.
 pub(crate) fn next_revision() -> u64 {
@@ -99,9 +100,11 @@ impl Snapshot {
     }
 }
 
-/// An order that does not depend on the order of upload.
-fn report_order(report: &Report) -> (Time, Option<u32>, &str) {
-    (report.placement.time, report.placement.rank, &report.hash)
+/// An order that does not depend on the order of upload. Of two files with one time, the rerun is taken to be the one
+/// with fewer results, or else with fewer failures.
+fn report_order(report: &Report) -> impl Ord {
+    let (at, counts) = (&report.placement, &report.summary.counts);
+    (at.time, at.rank, Reverse((counts.total(), counts.failures())), &report.hash)
 }
 
 /// A run takes each fact from the earliest report that gives it.

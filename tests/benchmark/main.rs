@@ -1,0 +1,28 @@
+//! Measures the release binary over HTTP, and prints each figure beside its yardstick from the same run.
+//!
+//! `cargo bench -p testledger -- [uploads] [peers] [history]` runs the named parts, or all. See docs/performance.md.
+
+mod history;
+mod peers;
+mod reads;
+#[allow(dead_code, unused_imports, reason = "shared with the tests, which use the rest")]
+#[path = "../support/mod.rs"]
+mod support;
+mod timing;
+mod uploads;
+mod workload;
+
+fn main() {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let parts: [(&str, fn()); 3] =
+        [("uploads", uploads::measure), ("peers", peers::measure), ("history", history::measure)];
+    for name in &chosen {
+        assert!(parts.iter().any(|(part, _)| part == name), "{name:?} is not one of uploads, peers and history");
+    }
+    for (name, measure) in parts {
+        if chosen.is_empty() || chosen.iter().any(|part| part == name) {
+            println!("\n## {name}\n");
+            measure();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! An answer depends on the reports alone: not on caches, compaction or the order of upload.
+
+use super::{answers, assert_answers, compact, files_in, nights, server_with};
+use crate::support::run;
+
+#[test]
+fn cached_uncached_compacted_and_shuffled_stores_agree() {
+    let mut reports = nights(40);
+    let expected = answers(&server_with(&reports));
+    for list in ["runs", "skips", "durations", "flaky", "broken", "slowdowns", "gaps", "failures"] {
+        assert!(expected[list][0].is_object(), "the history gives no {list}");
+    }
+
+    fastrand::Rng::with_seed(7).shuffle(&mut reports);
+    let mut server = server_with(&[]);
+    for (index, (report, query)) in reports.iter().enumerate() {
+        server.upload("p", report, query);
+        // Each of these leaves caches and merged files that the next upload outdates.
+        if index % 13 == 0 || index + 3 > reports.len() {
+            answers(&server);
+        }
+        if index % 29 == 0 {
+            compact(&server);
+        }
+    }
+    assert_answers(&server, &expected, "uploaded out of order");
+    assert_answers(&server, &expected, "from the cache");
+
+    compact(&server);
+    assert_eq!(files_in(&server.data().join("columns/p/results")).len(), 6, "two lanes in three months");
+    server.restart();
+    assert_answers(&server, &expected, "compacted");
+
+    server.stop();
+    run(&mut server.command(&["rebuild", "--data", "data"])).ok();
+    server.restart();
+    assert_answers(&server, &expected, "rebuilt");
+}
