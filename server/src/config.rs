@@ -37,6 +37,9 @@ pub struct Storage {
     #[arg(long, env = "TESTLEDGER_CACHE_SIZE", value_name = "SIZE")]
     #[arg(default_value_t = ByteSize(Options::DEFAULT_CACHE_BYTES))]
     pub cache_size: ByteSize,
+    /// Run the scans on Trino, as trino://USER@HOST:PORT/CATALOG/SCHEMA or trino+https://...
+    #[arg(long, env = "TESTLEDGER_ENGINE", value_name = "URL")]
+    pub engine: Option<Url>,
 }
 
 impl Storage {
@@ -45,7 +48,8 @@ impl Storage {
     }
 
     pub fn options(&self) -> Options {
-        Options { bucket: self.store.clone(), cache_bytes: self.cache_size.as_u64(), ..Options::new(self.folder()) }
+        let (bucket, engine) = (self.store.clone(), self.engine.clone());
+        Options { bucket, engine, cache_bytes: self.cache_size.as_u64(), ..Options::new(self.folder()) }
     }
 }
 

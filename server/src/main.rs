@@ -12,6 +12,7 @@ mod upkeep;
 mod web;
 mod workers;
 
+use std::io;
 use std::process::ExitCode;
 
 #[global_allocator]
@@ -22,7 +23,10 @@ const NO_ANSWER: u8 = 2;
 
 fn main() -> ExitCode {
     commands::run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        // A reader such as `head` has seen enough, and needs no message.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            eprintln!("error: {error:#}");
+        }
         ExitCode::from(NO_ANSWER)
     })
 }

@@ -13,6 +13,7 @@ fn the_first_token_ends_open_access_and_must_be_an_administrators() {
     assert!(server.post("tokens", &json!({"name": "ci", "scope": "upload"})).refused(409).contains("admin"));
     let secret = create_token(&server, "admin", None);
     server.restart();
+    server.get("projects").refused(401);
     let refusal = server.get("projects/ucx/runs");
     assert!(refusal.refused(401).contains("TESTLEDGER_TOKEN") && refusal.header("www-authenticate") == "Bearer");
     server.token = Some(secret);

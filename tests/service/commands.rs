@@ -36,6 +36,14 @@ fn serve_imports_an_index() {
 }
 
 #[test]
+fn the_demonstration_fills_every_list_and_sets_its_documents() {
+    let server = Server::start_with(&["--demo"]);
+    for view in ["runs", "skips", "gaps", "flaky", "broken", "order-dependent", "slowdowns", "findings", "quarantine"] {
+        assert!(!server.items(testledger_demo::PROJECT, view, "").is_empty(), "{view}");
+    }
+}
+
+#[test]
 fn without_a_data_folder_an_import_prints_its_page_and_leaves_nothing_behind() {
     let scratch = with_files(&[("a.xml", &report(1))]);
     let mut serve = command(&["serve", "reports", "--listen", "127.0.0.1:0"]);

@@ -62,6 +62,8 @@ fn walk(server: &mut Server, token: Option<&str>, lets_in: impl Fn(Rule, bool) -
 fn each_token_opens_only_its_own_routes() {
     use Rule::*;
     let mut server = guarded_server(&[]);
+    server.upload("open", super::report(1), "");
+    server.put("projects/open/settings", &json!({"public": true})).ok();
     walk(&mut server, None, |rule, _| rule == Open);
     for (scope, opens) in [("upload", [Upload, UploadOrRead]), ("read", [Read, UploadOrRead])] {
         let [everywhere, here] = [None, Some("ucx")].map(|project| create_token(&server, scope, project));

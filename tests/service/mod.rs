@@ -10,6 +10,7 @@ mod limits;
 mod lists;
 mod load;
 mod packing;
+mod pages;
 mod settings;
 mod upload;
 mod wire;

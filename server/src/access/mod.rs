@@ -89,12 +89,7 @@ impl Caller {
         }
         let wanted = need.scopes()[0].as_str();
         Err(match (self.0.scope, &self.0.project) {
-            (None, _) => ApiError::new(
-                StatusCode::UNAUTHORIZED,
-                format!(
-                    "this needs a token with the {wanted} scope: sign in, set TESTLEDGER_TOKEN, or send `Authorization: Bearer TOKEN`"
-                ),
-            ),
+            (None, _) => no_token(need),
             (Some(scope), Some(own)) if need.scopes().contains(&scope) => {
                 ApiError::forbidden(format!("this token is for the project {own} alone; use one that covers this"))
             }
@@ -128,6 +123,12 @@ impl From<TokenItem> for Caller {
     fn from(TokenItem { name, scope, project, .. }: TokenItem) -> Self {
         Self(Session { tokens_required: true, name: Some(name), scope: Some(scope), project })
     }
+}
+
+pub fn no_token(need: Need) -> ApiError {
+    let cure = "sign in, set TESTLEDGER_TOKEN, or send `Authorization: Bearer TOKEN`";
+    let scope = need.scopes()[0].as_str();
+    ApiError::new(StatusCode::UNAUTHORIZED, format!("this needs a token with the {scope} scope: {cure}"))
 }
 
 pub fn unknown_token() -> ApiError {

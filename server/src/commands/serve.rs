@@ -50,6 +50,8 @@ impl Serve {
             config.storage.data = Some(_temporary.insert(tempfile::tempdir()?).path().into());
         }
         let app = App::new(Store::open(&progress::shown(config.storage.options()))?, config);
+        // Requests expect the tokens in memory, and damage to them should stop the start.
+        let has_tokens = tokens::any(app.store())?;
         // Declared after the store, so that it is dropped first and waits for the work that still uses it.
         let runtime = Runtime::new()?;
         let stopping = stop_on_signal(&runtime)?;
@@ -66,8 +68,7 @@ impl Serve {
             import::files(&app, &project, &paths, index.as_deref(), &stopping)?;
             page = format!("projects/{project}");
         }
-        // The tokens are read here in any case: requests expect them in memory, and damage should stop the start.
-        if (!tokens::any(app.store())? && app.config().is_shared()) || new_admin_token {
+        if (!has_tokens && app.config().is_shared()) || new_admin_token {
             let token = NewToken { name: "administrator".into(), scope: TokenScope::Admin, project: None };
             eprintln!("This admin token is shown once: {}", tokens::create(app.store(), token)?.secret);
         }

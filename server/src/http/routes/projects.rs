@@ -7,7 +7,7 @@ use testledger_model::{ProjectSlug, ReportId};
 use testledger_store::Project;
 use testledger_views as views;
 
-use crate::access::tokens;
+use crate::access::{self, tokens};
 use crate::app::App;
 use crate::http::api::{ApiError, ApiResult, Caller, Id, Json, Need, Query, Routes, whole_page};
 
@@ -28,6 +28,10 @@ pub fn routes() -> Routes {
 fn list(app: App, caller: Caller) -> ApiResult<Page<ProjectEntry>> {
     let mut entries = views::projects(app.ledger())?;
     entries.retain(|entry| entry.public || caller.has(Need::Read, Some(&entry.project)));
+    if entries.is_empty() {
+        // A stranger is asked to sign in, and not told that there is nothing.
+        caller.scope().ok_or_else(|| access::no_token(Need::Read))?;
+    }
     Ok(whole_page(entries))
 }
 
