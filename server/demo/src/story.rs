@@ -76,6 +76,7 @@ fn skip_reason(test: &Test, job: &Job) -> Option<&'static str> {
         ("test_peer_copy", _) if !job.setup.has_nvlink() => "needs NVLink between the GPUs",
         ("test_gemm_fp8", _) => "requires compute capability >= 8.9",
         ("test_green_context", _) => "requires CUDA >= 13.1",
+        ("test_convolve", _) if test.name.contains("float16") => "requires CUDA >= 13.1",
         ("test_virtual_address_reserve", 12..) => "requires driver >= 580",
         ("test_dlpack_export", ..=3) => "could not import 'cupy': No module named 'cupy'",
         ("test_graph_capture_replay", ..=5) => "quarantined until https://issues.example.com/812 is fixed",
@@ -84,7 +85,7 @@ fn skip_reason(test: &Test, job: &Job) -> Option<&'static str> {
         }
         ("FillLarge", _) if job.setup == Setup::Asan => "too slow under a sanitizer",
         ("test_root_gathers", _) if job.rank != Some(0) => "checked on rank 0 only",
-        ("test_dll_search_path", _) => "the wheel is not installed in this job",
+        ("test_dll_search_path", _) => "covered by the packaging job",
         ("test_fork_safety" | "Reconnect", _) => "",
         _ => return None,
     })

@@ -16,8 +16,13 @@ const BLOCK_BYTES: usize = 64 * 1024;
 /// Terminal sequences, also as pytest, CTest and Go spell an escape that XML forbids, and control characters.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     let escape = r"(?:\x1b|#x1B|\[NON-XML-CHAR-0x1B\]|\x{FFFD})";
-    Regex::new(&format!(r"{escape}\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f]")).expect("a valid pattern")
+    pattern(&format!(r"{escape}\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f]"))
 });
+
+/// For a pattern in the source.
+pub(crate) fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
 
 /// Without colours and control characters, and with `\n` for every line end.
 pub(crate) fn clean(text: &str) -> Cow<'_, str> {

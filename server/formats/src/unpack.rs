@@ -1,13 +1,14 @@
 //! Opens gzip, zip and tar files within limits. Never uses a member's name as a path.
 
+use std::cell::Cell;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
 use tempfile::TempDir;
 
-use crate::{Limits, ReadError};
+use crate::{Limits, ReadError, text};
 
 /// A CI artifact is a zip, which may hold a tar.gz of gzipped reports.
 const MAX_NESTING: usize = 3;
@@ -16,7 +17,10 @@ const MAX_REPORT_SIZES_AN_ARCHIVE: u64 = 4;
 /// Folders and links are not files, but must not be endless either.
 const MAX_ENTRIES_A_FILE: usize = 10;
 /// The tar crate holds a member's long name in memory, so everything between two members is bounded.
-const MAX_TAR_HEADER_BYTES: u64 = 1 << 20;
+const MAX_TAR_HEADER_BYTES: u64 = 128 * 1024;
+/// The zip crate holds the whole list of files in memory. It may take this much for each file allowed, and a floor.
+const MAX_ZIP_LISTING_BYTES_A_FILE: u64 = 2048;
+const MIN_ZIP_LISTING_BYTES: u64 = 1 << 20;
 const TAR_BLOCK_BYTES: u64 = 512;
 const TAR_MAGIC_OFFSET: usize = 257;
 const COPY_BYTES: usize = 64 * 1024;
@@ -94,7 +98,7 @@ impl Unpacker<'_> {
         match Packing::of(content()?)? {
             Packing::Plain if self.files.len() == self.limits.max_archive_files => Err(self.too_many_files()),
             Packing::Plain => {
-                self.files.push((name.into(), path.into()));
+                self.files.push((text::bounded_name(name).into(), path.into()));
                 Ok(())
             }
             _ if nesting == MAX_NESTING => Err(ReadError::PastLimit(format!(
@@ -112,7 +116,15 @@ impl Unpacker<'_> {
     }
 
     fn zip(&mut self, content: BufReader<File>, inside: &str, nesting: usize) -> Result<(), ReadError> {
-        let mut archive = zip::ZipArchive::new(content).map_err(damaged)?;
+        let listing_bytes = (self.limits.max_archive_files as u64).saturating_mul(MAX_ZIP_LISTING_BYTES_A_FILE);
+        let allowance = Cell::new(listing_bytes.max(MIN_ZIP_LISTING_BYTES));
+        let mut archive = zip::ZipArchive::new(Rationed { content, allowance: &allowance }).map_err(|cause| {
+            if allowance.get() > 0 {
+                return damaged(cause);
+            }
+            ReadError::PastLimit(format!("the zip file lacks its end, or {}", self.too_many_files()))
+        })?;
+        allowance.set(u64::MAX);
         if archive.file_names().filter(|name| !name.ends_with('/')).count() > self.limits.max_archive_files {
             return Err(self.too_many_files());
         }
@@ -128,7 +140,7 @@ impl Unpacker<'_> {
     }
 
     fn tar(&mut self, content: impl Read, inside: &str, nesting: usize) -> Result<(), ReadError> {
-        let allowance = std::cell::Cell::new(MAX_TAR_HEADER_BYTES);
+        let allowance = Cell::new(MAX_TAR_HEADER_BYTES);
         let mut archive = tar::Archive::new(Rationed { content, allowance: &allowance });
         for member in archive.entries().map_err(damaged)? {
             self.count_entry()?;
@@ -202,15 +214,22 @@ impl Unpacker<'_> {
 /// A reader whose owner decides, as it goes, how much more may be read.
 struct Rationed<'a, R> {
     content: R,
-    allowance: &'a std::cell::Cell<u64>,
+    allowance: &'a Cell<u64>,
 }
 
 impl<R: Read> Read for Rationed<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.content.read(buffer)?;
-        let left = self.allowance.get().checked_sub(count as u64);
-        self.allowance.set(left.ok_or_else(|| io::Error::other("a member's header is too long"))?);
-        Ok(count)
+        match self.allowance.replace(self.allowance.get().saturating_sub(count as u64)) >= count as u64 {
+            true => Ok(count),
+            false => Err(io::Error::other("a header is too long")),
+        }
+    }
+}
+
+impl<R: Seek> Seek for Rationed<'_, R> {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.content.seek(position)
     }
 }
 

@@ -5,11 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use testledger_model::TestId;
 
-use crate::text;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::text::{self, pattern};
 
 /// What GitHub (and `gh run view --log`), GitLab, Jenkins, Buildkite, Azure and `mpirun --tag-output` put first.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {

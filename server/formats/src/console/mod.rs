@@ -42,7 +42,7 @@ struct Reader<'a> {
     /// For each row, whether its outcome was printed.
     has_outcome: Vec<bool>,
     has_named_a_test: bool,
-    uses_xdist: bool,
+    in_execution_order: bool,
     /// By pytest's totals.
     has_executed_a_test: bool,
 }
@@ -59,7 +59,7 @@ pub(crate) fn read(mut source: Source, limits: &Limits, keep: Keep) -> Result<Pa
         occurrences: foldhash::HashMap::default(),
         has_outcome: Vec::new(),
         has_named_a_test: false,
-        uses_xdist: false,
+        in_execution_order: false,
         has_executed_a_test: false,
     };
     let (mut blocks, mut progress) = (Blocks::default(), Ok(()));
@@ -92,7 +92,7 @@ impl Reader<'_> {
         for line in block.lines().map(line::without_prefix) {
             self.line(line)?;
             let row = match self.section {
-                Section::Progress if !self.uses_xdist => self.session.running_row(),
+                Section::Progress if !self.session.uses_xdist => self.session.running_row(),
                 _ => self.problem.as_ref().and_then(Problem::row),
             };
             self.scanner.block(line, row);
@@ -151,6 +151,7 @@ impl Reader<'_> {
         self.end_test();
         self.end_problem();
         self.give_skip_reasons()?;
+        self.in_execution_order = self.sessions == 1 && !self.session.uses_xdist;
         self.has_executed_a_test |= totals.is_some_and(|totals| totals.contains("passed") || totals.contains("failed"));
         if totals.is_none() && !self.collector.parsed.summary.truncated {
             let Parsed { rows, strings, .. } = &self.collector.parsed;
@@ -179,7 +180,7 @@ impl Reader<'_> {
         let is_verbose = self.has_named_a_test || !self.has_executed_a_test && !summary.truncated;
         if self.sessions > 0 && is_verbose {
             summary.runner = Some(SUITE.into());
-            summary.in_execution_order = self.sessions == 1 && !self.uses_xdist;
+            summary.in_execution_order = self.in_execution_order;
             summary.cases = rows.len() as u64;
             summary.seconds = rows.iter().filter_map(|row| row.seconds()).fold(0.0, |total, seconds| total + seconds);
         } else if has_seen_a_tool {

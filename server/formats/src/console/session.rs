@@ -23,6 +23,7 @@ pub(super) struct Session {
     pub skip_groups: Vec<SkipGroup>,
     is_in_skip_group: bool,
     pub lists_every_duration: bool,
+    pub uses_xdist: bool,
     running: Option<Running>,
 }
 
@@ -73,17 +74,17 @@ impl Reader<'_> {
 
     pub(super) fn progress_line(&mut self, line: &str) -> Result<(), ReadError> {
         if let Some((word, rest)) = line::after_worker(line).and_then(|rest| rest.split_once(' ')) {
-            self.uses_xdist = true;
+            self.session.uses_xdist = true;
             if let (Some(word), Some((node, _))) = (Word::read(word), Node::split(rest)) {
                 self.begin_test(node, Some(word))?;
                 self.end_test();
             }
             return Ok(());
         }
-        self.uses_xdist |= line.starts_with("scheduling tests via ");
+        self.session.uses_xdist |= line.starts_with("scheduling tests via ");
         let rest = match Node::split(line) {
             // xdist names a test as it starts, and again with its outcome.
-            _ if self.uses_xdist => return Ok(()),
+            _ if self.session.uses_xdist => return Ok(()),
             Some((node, rest)) if !node.path().contains(' ') || line::ending(rest).is_some() => {
                 self.begin_test(node, None)?;
                 rest

@@ -90,9 +90,9 @@ impl Reader<'_> {
         let first = |fits: &dyn Fn(&str) -> bool| {
             queue.iter().take(MAX_CANDIDATES).position(|&group| fits(groups[group].message().text))
         };
-        let is_exact = |reason: &str| reason == shown && !self.uses_xdist;
+        let is_exact = |reason: &str| reason == shown && !self.session.uses_xdist;
         let Some(place) = first(&is_exact).or_else(|| first(&|reason| reason.starts_with(shown))) else { return false };
-        let is_unsure = shown.is_empty() && queue.len() > 1 && groups[queue[place]].left > 1 && self.uses_xdist;
+        let is_unsure = shown.is_empty() && queue.len() > 1 && groups[queue[place]].left > 1 && self.session.uses_xdist;
         if is_unsure && !parsed.summary.warnings.iter().any(|warning| warning == UNSURE) {
             parsed.summary.warnings.push(UNSURE.into());
         }

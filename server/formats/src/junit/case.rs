@@ -58,6 +58,7 @@ impl Reader<'_> {
                 "time" => time = value,
                 "status" => status = value,
                 "result" => result = value,
+                "ignored" if value == "true" => status = key,
                 _ => {}
             }
         }
@@ -124,7 +125,6 @@ impl Reader<'_> {
         if case.kind.starts_with("pytest.") {
             traits.runner = Some(Runner::Pytest);
             self.runner = self.runner.or(traits.runner);
-            self.suites.iter_mut().for_each(|suite| suite.runner = traits.runner);
         }
         row.outcome = case.outcome.unwrap_or(row.outcome);
         row.retries = case.retries.len() as u8;

@@ -15,18 +15,21 @@ pub(super) fn fold(parsed: &mut Parsed, traits: &[Traits]) -> Vec<bool> {
 
     let repeats = repeats(rows);
     let mut is_folded = vec![false; rows.len()];
+    // One case may be all that shows a suite to be pytest's.
+    let of_pytest = traits.iter().filter(|traits| !repeats.is_empty() && traits.runner == Some(Runner::Pytest));
+    let pytest_suites: HashSet<_> = of_pytest.map(|traits| traits.suite).collect();
     let mut kept = Vec::new();
     for group in repeats.chunk_by(|left, right| left.0 == right.0) {
         kept.clear();
         for same_suite in group.chunk_by(|left, right| traits[left.1].suite == traits[right.1].suite) {
-            let runner = same_suite.iter().find_map(|&(_, index)| traits[index].runner);
+            let Traits { runner, suite, .. } = traits[same_suite[0].1];
             let is_go_rerun =
                 runner == Some(Runner::Go) && is_rerun(same_suite.iter().map(|&(_, index)| rows[index].outcome));
             let first_kept = kept.len();
             for &(_, index) in same_suite {
                 let earlier = kept[first_kept..].last().copied();
                 is_folded[index] = earlier.is_some_and(|earlier| match rows.get_disjoint_mut([earlier, index]) {
-                    Ok([earlier, later]) if runner == Some(Runner::Pytest) => {
+                    Ok([earlier, later]) if pytest_suites.contains(&suite) => {
                         fold_pytest(earlier, later, &traits[index])
                     }
                     Ok([earlier, later]) if is_go_rerun => fold_go(earlier, later),

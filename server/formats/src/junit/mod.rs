@@ -23,8 +23,9 @@ use crate::{Keep, Limits, Parsed, ReadError, parse_time, sniff, text, time};
 /// Cases that took this many times their suite's time, and a second more, ran side by side.
 const PARALLEL_TIME_RATIO: f64 = 1.25;
 
+/// `testrun` is Eclipse's.
 pub(crate) fn is_root(name: &str) -> bool {
-    matches!(name, "testsuites" | "testsuite" | "testcase")
+    matches!(name, "testsuites" | "testsuite" | "testcase" | "testrun")
 }
 
 #[derive(Clone, Default)]
@@ -98,7 +99,7 @@ impl Reader<'_> {
     fn open(&mut self, tag: &Tag) -> Result<(), Stop> {
         match tag.name() {
             "testcase" => return self.read_case(tag),
-            "testsuite" | "testsuites" => self.open_suite(tag),
+            "testsuite" | "testsuites" | "testrun" => self.open_suite(tag),
             "error" | "failure" if !self.suites.is_empty() => return self.read_suite_error(tag),
             name @ ("system-out" | "system-err") => return self.read_suite_output(name == "system-err"),
             "property" => {

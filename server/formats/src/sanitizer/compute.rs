@@ -6,13 +6,13 @@ use regex::Regex;
 use testledger_model::{Frame, Sanitizer};
 
 use super::{frame, without_numbers};
+use crate::text::pattern;
 
 pub(super) const PREFIX: &str = "=========";
 pub(super) const RACE: &str = "Race condition";
 
 static OFFSET: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^0x[0-9a-f]+ in |\[clone [^\]]*\] | ?\+ ?0x[0-9a-f]+| ?\[0x[0-9a-f]+\]| \[[0-9,]+ hazards?\]")
-        .expect("a valid pattern")
+    pattern(r"^0x[0-9a-f]+ in |\[clone [^\]]*\] | ?\+ ?0x[0-9a-f]+| ?\[0x[0-9a-f]+\]| \[[0-9,]+ hazards?\]")
 });
 
 /// What follows the prefix, which the program's own output may stand before.

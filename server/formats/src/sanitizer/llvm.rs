@@ -6,14 +6,11 @@ use regex::Regex;
 use testledger_model::{Frame, Sanitizer};
 
 use super::{Sighting, frame, without_numbers};
+use crate::text::pattern;
 
 pub(super) const UNDEFINED: &str = ": runtime error: ";
 pub(super) const LEAK: &str = "irect leak of ";
 pub(super) const INDIRECT_LEAK: &str = "indirect leak";
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 static HEADLINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?:==(?:ERROR|WARNING): |WARNING: )((Address|HWAddress|Thread|Memory|UndefinedBehavior)Sanitizer: (.+))")

@@ -65,11 +65,13 @@ fn a_bomb_is_refused_before_any_file_is_given() {
     let files = |count: usize, size: usize| tar(&vec![("a", &vec![b'x'; size][..]); count]);
     assert_eq!(open(&files(4, 1000), &limits).unwrap().len(), 4);
     assert_eq!(open(&files(5, 1), &limits).unwrap().len(), 5);
+    let long_names: Vec<_> = (0..20).map(|index| format!("{index:060000}")).collect();
     for (bomb, cause) in [
         (gzip(&[b'x'; 1001]), "1000 bytes"),
         (zip(&[("a", b"x"), ("b", &[b'x'; 1001])]), "1000 bytes"),
         (gzip(&files(5, 1000)), "4000 bytes"),
         (files(6, 1), "5 files"),
+        (zip(&long_names.iter().map(|name| (name.as_str(), &b""[..])).collect::<Vec<_>>()), "lacks its end, or"),
         (gzip(&gzip(&gzip(&gzip(b"x")))), "nested"),
     ] {
         assert!(matches!(open(&bomb, &limits), Err(ReadError::PastLimit(said)) if said.contains(cause)), "{cause}");

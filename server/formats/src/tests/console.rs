@@ -109,6 +109,14 @@ fn a_second_session_hides_nothing_of_the_first() {
 }
 
 #[test]
+fn a_serial_session_may_follow_a_parallel_one() {
+    let log = format!(
+        "{BANNER}[gw0] [100%] PASSED a.py::one\n= 1 passed in 1s =\n{BANNER}a.py::two FAILED\n= 1 failed in 1s ="
+    );
+    assert_eq!(lines(&parse(log)), ["a::one passed", "a::two failed"]);
+}
+
+#[test]
 fn a_log_without_names_is_refused_with_the_cure() {
     let refusal = try_parse(format!("{BANNER}a.py ..F  [100%]\n=== 1 failed, 2 passed in 0.1s ==="));
     assert!(matches!(refusal, Err(ReadError::NotAReport(said)) if said.contains("without -v")));

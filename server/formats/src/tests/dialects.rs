@@ -24,6 +24,11 @@ fn attributes_give_the_outcome_where_no_child_does() {
 }
 
 #[test]
+fn eclipse_has_a_root_and_a_skip_of_its_own() {
+    check(r#"<testrun name="s"><testcase name="a" ignored="true"/></testrun>"#, &["s::a skipped"]);
+}
+
+#[test]
 fn the_reason_is_found_wherever_the_runner_put_it() {
     for (children, expected) in [
         (r#"<skipped message="a_test.cc:58&#x0A;no device"/>"#, "skipped: no device @ a_test.cc:58"),

@@ -44,9 +44,9 @@ fn cases_that_seem_to_pass_before_the_last_are_failed_tries() {
 #[test]
 fn a_skip_type_shows_pytest_under_another_suite_name() {
     check(
-        r#"<testsuite name="gpu"><testcase name="a"><skipped type="pytest.skip" message="x.py:3: said so"/></testcase>
-        <testcase name="b"/><testcase name="b"/></testsuite>"#,
-        &["gpu::a skipped: x.py:3: said so", "gpu::b passed after 1"],
+        r#"<testsuite name="gpu"><testcase name="b"/><testcase name="b"/>
+        <testcase name="a"><skipped type="pytest.skip" message="x.py:3: said so"/></testcase></testsuite>"#,
+        &["gpu::b passed after 1", "gpu::a skipped: x.py:3: said so"],
     );
 }
 
