@@ -66,24 +66,29 @@ pub struct Failure {
 pub struct Request {
     method: Method,
     route: String,
-    body: Option<(&'static str, JsValue)>,
+    body: Option<JsValue>,
+    media_type: Option<&'static str>,
 }
 
 impl Request {
+    fn new(method: Method, route: String) -> Self {
+        Self { method, route, body: None, media_type: None }
+    }
+
     pub fn get(route: String) -> Self {
-        Self { method: Method::GET, route, body: None }
+        Self::new(Method::GET, route)
     }
 
     pub fn delete(route: String) -> Self {
-        Self { method: Method::DELETE, route, body: None }
+        Self::new(Method::DELETE, route)
     }
 
     pub fn put(route: String) -> Self {
-        Self { method: Method::PUT, route, body: None }
+        Self::new(Method::PUT, route)
     }
 
     pub fn post(route: String) -> Self {
-        Self { method: Method::POST, route, body: None }
+        Self::new(Method::POST, route)
     }
 
     pub fn json(self, body: &impl Serialize) -> Self {
@@ -92,7 +97,12 @@ impl Request {
 
     /// A string or a file.
     pub fn body(self, media_type: &'static str, body: JsValue) -> Self {
-        Self { body: Some((media_type, body)), ..self }
+        Self { body: Some(body), media_type: Some(media_type), ..self }
+    }
+
+    /// The browser gives a form its media type, which names the boundary between the parts.
+    pub fn multipart(self, form: web_sys::FormData) -> Self {
+        Self { body: Some(form.into()), ..self }
     }
 
     /// Returns the text of a successful answer.
@@ -101,11 +111,11 @@ impl Request {
             status: UNREACHABLE,
             detail: format!("The server cannot be reached ({error}). Check that it is running."),
         };
-        let builder = RequestBuilder::new(&format!("{}{}", address::base(), href(&self.route))).method(self.method);
-        let request = match self.body {
-            Some((media_type, body)) => builder.header("content-type", media_type).body(body),
-            None => builder.build(),
-        };
+        let mut builder = RequestBuilder::new(&format!("{}{}", address::base(), href(&self.route))).method(self.method);
+        if let Some(media_type) = self.media_type {
+            builder = builder.header("content-type", media_type);
+        }
+        let request = builder.body(self.body.unwrap_or(JsValue::UNDEFINED));
         let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
         let (status, text) = (response.status(), response.text().await.map_err(unreachable)?);
         if response.ok() {

@@ -15,8 +15,8 @@ type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 const GREY: RGBColor = RGBColor(0x7a, 0x84, 0x94);
-/// Stands in for measuring text.
-const LETTER_WIDTH: i32 = 6;
+const LEGEND_LEFT: i32 = 8;
+const KEY_WIDTH: i32 = 13;
 const LINE_HEIGHT: i32 = 18;
 const TICK_SPACING: i32 = 84;
 const WIDEST_BAR: f64 = 36.0;
@@ -53,7 +53,7 @@ impl Chart {
             layout.draw_markers(canvas)?;
             self.series.iter().zip(legend).try_for_each(|(series, (x, y))| {
                 canvas.draw(&Rectangle::new([(x, y - 4), (x + 8, y + 4)], series.colour.ink().filled()))?;
-                write(canvas, &shortened(&series.name), (x + 13, y), HPos::Left)
+                write(canvas, &shortened(&series.name), (x + KEY_WIDTH, y), HPos::Left)
             })
         });
         Drawing { svg, columns, plot_top: layout.top, plot_bottom: layout.bottom }
@@ -71,7 +71,7 @@ impl<'a> Layout<'a> {
         let heights = values.values().flat_map(|column| heights(chart.shape, column));
         let (lowest, highest) = heights.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
         let ticks = value_ticks(lowest, highest, chart.unit);
-        let left = ticks.iter().map(|&tick| text_width(&chart.unit.format(tick))).max().unwrap_or(0) + 16;
+        let left = ticks.iter().map(|&tick| text_width(&chart.unit.format(tick))).max().unwrap_or(0) + 14;
         let top = if chart.markers.is_empty() { 8 } else { LINE_HEIGHT + 4 };
         Self { chart, values, ticks, left, right: (width - 4).max(left + 1), top, bottom: (height - 24).max(top + 1) }
     }
@@ -113,15 +113,16 @@ impl<'a> Layout<'a> {
 
     /// Where each series' key goes, wrapping into rows from `y` down.
     fn legend(&self, mut y: i32) -> Vec<(i32, i32)> {
-        let mut x = self.left;
+        let mut x = LEGEND_LEFT;
         let series = if self.chart.series.len() > 1 { &self.chart.series[..] } else { &[] };
         let place = |series: &crate::Series| {
-            let width = text_width(&shortened(&series.name)) + 26;
-            if x > self.left && x + width > self.right {
-                (x, y) = (self.left, y + LINE_HEIGHT);
+            let width = KEY_WIDTH + text_width(&shortened(&series.name));
+            if x > LEGEND_LEFT && x + width > self.right {
+                (x, y) = (LEGEND_LEFT, y + LINE_HEIGHT);
             }
-            x += width;
-            (x - width, y)
+            let start = x;
+            x += width + KEY_WIDTH;
+            (start, y)
         };
         series.iter().map(place).collect()
     }
@@ -207,8 +208,16 @@ fn write(canvas: &Canvas, text: &str, at: (i32, i32), anchor: HPos) -> Drawn {
     canvas.draw_text(text, &("sans-serif", 14).into_font().color(&GREY).pos(Pos::new(anchor, VPos::Center)), at)
 }
 
+/// An estimate for a common sans-serif face, which errs on the wide side.
 fn text_width(text: &str) -> i32 {
-    text.chars().count() as i32 * LETTER_WIDTH
+    let width = |letter| match letter {
+        'i' | 'j' | 'l' | ' ' | '.' | ',' | ':' | '·' => 3,
+        'f' | 'r' | 't' | '-' | '1' => 5,
+        'm' | 'w' | 'M' | 'W' | '%' => 10,
+        '\u{2e80}'.. => 12,
+        _ => 7,
+    };
+    text.chars().map(width).sum()
 }
 
 fn shortened(text: &str) -> String {

@@ -36,7 +36,7 @@ fn view() -> AnyView {
             ("fixed", "Fixed", "resolved", "fixed"),
         ],
     );
-    group("stack", vec![group("row spread", vec![kinds, strip_key()]), body])
+    group("stack", vec![group("row spread", vec![kinds, strip_key(true)]), body])
 }
 
 fn failing(route: &str, if_none: &'static str, triage: TriageMarks) -> AnyView {

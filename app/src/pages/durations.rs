@@ -6,6 +6,8 @@ use testledger_charts::Colour;
 use super::{ALL_FILTERS, Page, Section};
 use crate::ui::*;
 
+const TOP_CLASSES: &str = "6";
+
 pub const PAGE: Page = Page {
     path: "durations",
     title: "Durations",
@@ -21,7 +23,39 @@ fn view() -> AnyView {
         "class" => durations(kind, "Class"),
         _ => durations("test", "Test"),
     });
-    group("stack", vec![tabs("kind", &[("", "By test"), ("function", "By function"), ("class", "By class")]), body])
+    group(
+        "stack",
+        vec![shares(), tabs("kind", &[("", "By test"), ("function", "By function"), ("class", "By class")]), body],
+    )
+}
+
+/// The costliest classes' parts of all time, as one bar.
+fn shares() -> AnyView {
+    let route = || api::filtered("durations", &[("kind", "class"), ("sort", "-share"), ("limit", TOP_CLASSES)]);
+    let shares = loaded(route, |page: testledger_api::Page<DurationEntry>| {
+        if page.total < 2 {
+            return nothing();
+        }
+        let (mut parts, mut key) = (Vec::new(), Vec::new());
+        for (index, entry) in page.items.iter().enumerate() {
+            let (colour, share) = (Colour::nth(index).hex(), words::percent(entry.share));
+            let title = format!("{}: {share}", entry.class);
+            parts.push(view! { <i style:background=colour.clone() style:width=format!("{}%", entry.share * 100.0) title=title></i> });
+            key.push(view! { <div><i style:background=colour></i>{link(class_address(&entry.class), &entry.class)}{muted(&share)}</div> });
+        }
+        let body =
+            view! { <div class="shares padded"><div class="whole">{parts}</div><div class="parts">{key}</div></div> };
+        card(
+            "Share of all time, by class",
+            muted(&format!("{} classes", words::count(page.total as u64))),
+            body.into_any(),
+        )
+    });
+    group("optional", vec![shares])
+}
+
+fn class_address(class: &str) -> String {
+    address::link("durations", &[("kind", "function"), ("search", class)])
 }
 
 fn durations(kind: &str, title: &'static str) -> AnyView {
@@ -54,9 +88,7 @@ fn durations(kind: &str, title: &'static str) -> AnyView {
 pub fn entry_link(DurationEntry { id, class, name, variant, .. }: &DurationEntry) -> AnyView {
     match id {
         Some(id) => named_link(test_address(*id), name, variant, class),
-        None if name.is_empty() => {
-            strong_link(address::link("durations", &[("kind", "function"), ("search", class)]), class)
-        }
+        None if name.is_empty() => strong_link(class_address(class), class),
         None => named_link(address::link("durations", &[("search", &format!("{class} {name}"))]), name, "", class),
     }
 }

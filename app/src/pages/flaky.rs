@@ -46,7 +46,7 @@ fn view() -> AnyView {
         },
     );
     let kinds = tabs("kind", &[("", "All"), ("retry", "On retry"), ("rerun", "On rerun"), ("pattern", "By pattern")]);
-    group("stack", vec![group("row spread", vec![kinds, strip_key()]), tests])
+    group("stack", vec![group("row spread", vec![kinds, strip_key(true)]), tests])
 }
 
 /// A test's link, with its note and quarantine.

@@ -38,10 +38,9 @@ fn view() -> AnyView {
     let joiner = Joiner::fetch();
     let gaps = list("gaps", &columns).follow("kind").empty("No such gap in this window.").rows(move |gap: Gap| {
         let is_blind = matches!(gap.kind, GapKind::Vanished | GapKind::NeverRuns | GapKind::NewlySkipped);
-        let mut below = vec![span("why", &gap.why)];
-        below.extend(
-            gap.reason.iter().filter(|reason| !gap.why.contains(*reason)).map(|reason| span("message", reason)),
-        );
+        let reason =
+            gap.reason.as_deref().filter(|reason| !gap.why.contains(reason)).map(|reason| span("clamp", reason));
+        let mut below = vec![group("row", reason.into_iter().chain([span("why", &gap.why)]).collect())];
         below.extend(gap.successor.as_ref().map(|new| joiner.successor(&gap.test, new)));
         row(vec![
             test_link(&gap.test),

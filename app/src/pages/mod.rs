@@ -93,7 +93,7 @@ impl Section {
 
     pub fn title(self) -> &'static str {
         match self {
-            Self::Status => "",
+            Self::Status => "Status",
             Self::Failing => "Failing",
             Self::NotRun => "Not run",
             Self::Time => "Time",
@@ -104,6 +104,16 @@ impl Section {
 }
 
 impl Page {
+    /// The path of the page in the navigation that it belongs under.
+    pub fn parent(&self) -> &'static str {
+        match self.path {
+            "run" => runs::PAGE.path,
+            "skip-rules" => skips::PAGE.path,
+            "renames" => gaps::PAGE.path,
+            path => path.trim_end_matches("/*"),
+        }
+    }
+
     /// Whether it has nothing to show of a project without runs.
     pub fn needs_runs(&self) -> bool {
         !self.path.starts_with('/') && self.section != Some(Section::Manage)

@@ -1,6 +1,6 @@
 //! The latest state of each lane, the window's trends, and the top of the main lists.
 
-use testledger_api::{DurationEntry, FlakyTest, LaneState, Overview, RunTotals, SkipReason};
+use testledger_api::{DurationEntry, FlakyTest, LaneProblemKind, LaneState, Overview, RunTotals, SkipReason};
 use testledger_charts::{Chart, Colour, Series, Shape, Unit};
 use testledger_model::{Counts, Outcome};
 
@@ -9,7 +9,9 @@ use crate::ui::*;
 
 const TOP_ROWS: usize = 5;
 /// Runs in a lane's strip and in its trend of time.
-const RECENT_RUNS: usize = 30;
+const RECENT_RUNS: usize = 24;
+/// Strips share their columns while the busiest lane is in at least one run of this many.
+const MAX_SPARSENESS: usize = 2;
 
 pub const PAGE: Page = Page {
     path: "overview",
@@ -29,7 +31,7 @@ fn view() -> AnyView {
             }
             group(
                 "stack",
-                vec![headline(&overview.lanes), card("Lanes", nothing(), lanes(&overview.lanes)), trends(&overview)],
+                vec![headline(&overview.lanes), card("Lanes", nothing(), lanes(&overview)), trends(&overview)],
             )
         },
     );
@@ -73,46 +75,59 @@ fn headline(lanes: &[LaneState]) -> AnyView {
     )
 }
 
-fn lanes(lanes: &[LaneState]) -> AnyView {
+fn lanes(Overview { lanes, trend }: &Overview) -> AnyView {
     let columns = [
         main_column("Lane"),
         column("Recent runs"),
         column("Latest run"),
-        column("Results"),
+        number_column("Passed"),
+        number_column("Failed"),
+        number_column("Skipped"),
         number_column("Time"),
         column(""),
     ];
-    table(&columns, lanes.iter().map(lane_row).collect())
+    // Lanes that report in runs of their own would leave shared columns nearly empty.
+    let are_shared = trend.len() <= MAX_SPARSENESS * lanes.iter().map(|lane| lane.runs.len()).max().unwrap_or(0);
+    table(
+        &columns,
+        lanes.iter().map(|lane| lane_row(lane, recent(if are_shared { trend } else { &lane.runs }))).collect(),
+    )
 }
 
-fn lane_row(LaneState { lane, runs, problems }: &LaneState) -> Row {
+fn recent(runs: &[RunTotals]) -> &[RunTotals] {
+    &runs[runs.len().saturating_sub(RECENT_RUNS)..]
+}
+
+/// The strip shows a hole for each of `columns` in which the lane did not report.
+fn lane_row(LaneState { lane, runs, problems }: &LaneState, columns: &[RunTotals]) -> Row {
     let text = lane.to_string();
     let open = |run: &RunTotals| address::link("run", &[("run", &run.run.run), ("lane", &text)]);
-    let recent = &runs[runs.len().saturating_sub(RECENT_RUNS)..];
-    let ticks =
-        recent.iter().map(|run| tick(overall(&run.counts).as_str(), &run.run, &tally_text(&run.counts), open(run)));
-    let cells = match runs.last() {
-        None => vec![span("strong", &text), nothing(), muted("none in this window"), nothing(), nothing(), nothing()],
-        Some(latest) => vec![
-            group(
-                "row tight",
-                vec![
-                    outcome_mark(overall(&latest.counts)),
-                    lane_link(open(latest), lane),
-                    runs::caveats(latest.truncated, latest.sanitizer_errors),
-                ],
-            ),
-            group("strip", ticks.collect()),
-            run_link(&latest.run),
-            tally(&latest.counts),
-            plain(&words::seconds(latest.seconds)),
-            sparkline(&recent.iter().map(|run| run.seconds).collect::<Vec<_>>(), Colour::ACCENT),
-        ],
+    let cell = |column: &RunTotals| match runs.iter().rfind(|run| run.run == column.run) {
+        Some(run) => tick(overall(&run.counts).as_str(), &run.run, &tally_text(&run.counts), open(run)),
+        None => absent_tick(),
     };
-    match problems.is_empty() {
-        true => row(cells),
-        false => row(cells).below(group("lines", problems.iter().map(|problem| span("warn", &problem.why)).collect())),
-    }
+    let strip = group("strip", columns.iter().map(cell).collect());
+    let mut warnings: Vec<_> = problems.iter().map(|problem| span("warn", &problem.why)).collect();
+    let Some(latest) = runs.last() else {
+        let name = marked(Outcome::Skipped, lane_link(address::link("expectations", &[]), lane), warnings);
+        return row([name, strip, muted("none in this window")]
+            .into_iter()
+            .chain([(); 5].map(|()| nothing()))
+            .collect());
+    };
+    let is_said = problems.iter().any(|problem| problem.kind == LaneProblemKind::GreenWithErrors);
+    warnings.push(runs::caveats(latest.truncated, if is_said { 0 } else { latest.sanitizer_errors }));
+    let times: Vec<_> = recent(runs).iter().map(|run| run.seconds).collect();
+    row(vec![
+        marked(overall(&latest.counts), lane_link(open(latest), lane), warnings),
+        strip,
+        run_link(&latest.run),
+        figure(latest.counts.passed, Tone::Plain),
+        figure(latest.counts.failures(), Tone::Bad),
+        figure(latest.counts.skipped, Tone::Plain),
+        plain(&words::seconds(latest.seconds)),
+        sparkline(&times, Colour::ACCENT),
+    ])
 }
 
 fn trends(Overview { lanes, trend }: &Overview) -> AnyView {
@@ -124,17 +139,12 @@ fn trends(Overview { lanes, trend }: &Overview) -> AnyView {
             points: trend.iter().map(|run| (run.run.time, run.counts.of(outcome) as f64)).collect(),
         });
         let series: Vec<_> = series.collect();
-        let body = match series.is_empty() {
-            true => empty("None in this window."),
-            false => chart(Chart {
-                title: title.into(),
-                shape: Shape::StackedBars,
-                unit: Unit::Count,
-                series,
-                markers: Vec::new(),
-            }),
-        };
-        card(title, nothing(), body)
+        if series.is_empty() {
+            return nothing();
+        }
+        let bars =
+            Chart { title: title.into(), shape: Shape::StackedBars, unit: Unit::Count, series, markers: Vec::new() };
+        card(title, nothing(), chart(bars))
     };
     let times = lanes.iter().enumerate().map(|(index, state)| Series {
         name: words::lane(&state.lane),

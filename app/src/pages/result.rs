@@ -11,7 +11,13 @@ pub fn view(test: TestId, run: &str, lane: &str) -> AnyView {
         move || route.clone(),
         |detail: ResultDetail| match &detail.cases[..] {
             [] => empty("The run has no result of this test in this lane."),
-            cases => group("result", cases.iter().map(case).collect()),
+            cases => {
+                let omitted = format!(
+                    "Left out: {}, none with a worse outcome.",
+                    words::plural(detail.omitted as u64, "more report")
+                );
+                group("result", cases.iter().map(case).chain((detail.omitted > 0).then(|| muted(&omitted))).collect())
+            }
         },
     )
 }

@@ -41,9 +41,16 @@ fn view() -> AnyView {
             title.extend(
                 reason.issues.iter().filter(|issue| issue.starts_with("http")).map(|url| external_link(url, "issue")),
             );
-            let place = reason.locations.first().map(|first| match reason.locations.len() {
-                1 => span("mono", first),
-                all => span("mono", &format!("{first} +{}", all - 1)),
+            let place = reason.locations.first().map(|first| {
+                let file = first.rsplit(['/', '\\']).next().unwrap_or(first);
+                span(
+                    "mono",
+                    &if reason.locations.len() == 1 {
+                        file.into()
+                    } else {
+                        format!("{file} +{}", reason.locations.len() - 1)
+                    },
+                )
             });
             let about = std::iter::once(failures::examples(&reason.examples, reason.tests)).chain(place);
             row(vec![

@@ -62,7 +62,8 @@ fn steps(route: &str, if_none: &'static str) -> AnyView {
 
 fn lanes() -> AnyView {
     let figures =
-        ["Before", "After", "Change", "New", "Removed", "Skipped", "Slower", "Faster", "Other"].map(number_column);
+        ["Before", "After", "Change", "New", "Removed", "Skipped", "Failing", "Slower", "Faster", "Machine, noise"]
+            .map(number_column);
     let columns: Vec<_> = std::iter::once(main_column("Lane")).chain(figures).collect();
     let part = |part: TimePart| match part.tests {
         0 => muted("–"),
@@ -76,9 +77,9 @@ fn lanes() -> AnyView {
                 two_lines(&words::seconds(lane.after), &words::date(lane.last.time)),
                 span("strong", &words::added_seconds(lane.after - lane.before)),
             ];
-            cells.extend([lane.new, lane.removed, lane.skipped, lane.slower, lane.faster].map(part));
+            cells.extend([lane.new, lane.removed, lane.skipped, lane.failing, lane.slower, lane.faster].map(part));
             cells.push(muted(&words::added_seconds(lane.other)));
-            row(cells).below(span("why", &lane.why))
+            row(cells)
         },
     )
 }

@@ -4,14 +4,11 @@ use leptos::ev::{DragEvent, Event};
 use leptos::task::spawn_local;
 use testledger_api::Receipt;
 use testledger_model::ProjectSlug;
-use web_sys::{FileList, HtmlInputElement};
+use web_sys::{FileList, FormData, HtmlInputElement};
 
 use crate::ui::*;
 
 const EXAMPLE_PROJECT: &str = "my-project";
-
-/// A file's name, and what the server made of it.
-type Sent = (String, Result<Receipt, String>);
 
 pub fn view() -> AnyView {
     let about = muted("Send a JUnit XML report from any test runner. The first upload creates the project.");
@@ -46,28 +43,26 @@ fn ways_to_upload(project: ProjectSlug) -> AnyView {
     group("stack", vec![card("From the command line", nothing(), group("padded lines", commands)), drop_zone(project)])
 }
 
-/// Uploads the files that are dropped on it or chosen through it, and lists what became of each.
+/// Uploads the files that are dropped on it or chosen through it, as one run, and says what became of each.
 pub fn drop_zone(project: ProjectSlug) -> AnyView {
-    let (sent, waiting, is_over) = (RwSignal::new(Vec::<Sent>::new()), RwSignal::new(0_usize), RwSignal::new(false));
+    let (answer, waiting, is_over) =
+        (RwSignal::new(None::<Result<Receipt, String>>), RwSignal::new(0), RwSignal::new(false));
     let project = StoredValue::new(project);
     let upload = move |files: Option<FileList>| {
-        let files: Vec<_> =
-            files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
-        *waiting.write() += files.len();
-        let reports = format!("projects/{}/reports", project.get_value());
+        let (Some(files), Ok(form)) = (files.filter(|files| files.length() > 0), FormData::new()) else { return };
+        let count = files.length();
+        (0..count).filter_map(|index| files.get(index)).for_each(|file| _ = form.append_with_blob("file", &file));
+        let request = Request::post(format!("projects/{}/reports", project.get_value())).multipart(form);
+        *waiting.write() += count;
         spawn_local(async move {
-            let mut is_all_stored = true;
-            for file in files {
-                let name = file.name();
-                let request = Request::post(address::unscoped(&reports, &[("name", &name)]));
-                let answer = request.body("application/octet-stream", file.into()).send().await;
-                let receipt = answer.map_err(|failure| failure.detail).and_then(|text| api::parse(&text));
-                is_all_stored &= receipt.is_ok();
-                sent.try_update(|sent| sent.push((name, receipt)));
-                waiting.try_update(|waiting| *waiting -= 1);
+            let receipt =
+                request.send().await.map_err(|failure| failure.detail).and_then(|text| api::parse::<Receipt>(&text));
+            // A refresh replaces an empty project's page, and with it the reason why a file was not stored.
+            if receipt.as_ref().is_ok_and(|receipt| receipt.passed_over.is_empty()) {
+                api::refresh();
             }
-            // A refresh replaces an empty project's page, and with it the reason for a refusal.
-            is_all_stored.then(api::refresh);
+            answer.try_set(Some(receipt));
+            waiting.try_update(|waiting| *waiting -= count);
         });
     };
     let dropped = move |event: DragEvent| {
@@ -86,7 +81,7 @@ pub fn drop_zone(project: ProjectSlug) -> AnyView {
     };
     let prompt = move || match waiting.get() {
         0 => "Drop reports here, or choose files".into(),
-        files => format!("Uploading {}…", words::plural(files as u64, "file")),
+        files => format!("Uploading {}…", words::plural(files.into(), "file")),
     };
     let zone = view! {
         <label class="drop" class:over=move || is_over.get() aria-busy=move || (waiting.get() > 0).then_some("true")
@@ -96,20 +91,27 @@ pub fn drop_zone(project: ProjectSlug) -> AnyView {
             <span class="muted">"JUnit XML, sanitizer output and pytest logs, plain or as gzip, zip or tar.gz"</span>
         </label>
     };
-    let receipts =
-        live(move || group("lines", sent.read().iter().map(|sent| receipt(&project.read_value(), sent)).collect()));
-    group("lines", vec![zone.into_any(), receipts])
+    let said = live(move || match &*answer.read() {
+        None => nothing(),
+        Some(Ok(stored)) => receipt(&project.read_value(), stored),
+        Some(Err(cause)) => notice(Tone::Bad, plain(cause)),
+    });
+    group("lines", vec![zone.into_any(), said])
 }
 
-fn receipt(project: &ProjectSlug, (name, answer): &Sent) -> AnyView {
-    let receipt = match answer {
-        Ok(receipt) => receipt,
-        Err(cause) => return notice(Tone::Bad, group("row", vec![span("strong", name), plain(cause)])),
-    };
-    let counts = receipt.reports.iter().map(|report| report.counts).sum();
-    let state = if receipt.reports.iter().all(|report| report.duplicate) { "was already stored" } else { "is stored" };
-    let run = address::unscoped(&format!("projects/{project}/run"), &[("run", &receipt.run)]);
-    let parts =
-        vec![span("strong", name), plain(state), lane_chip(&receipt.lane), tally(&counts), link(run, "Open the run")];
-    notice(Tone::Good, group("row", parts))
+fn receipt(project: &ProjectSlug, receipt: &Receipt) -> AnyView {
+    let stored = receipt.reports.iter().map(|report| {
+        let state = if report.duplicate { "was already stored" } else { "is stored" };
+        let truncated = super::runs::caveats(report.truncated, 0);
+        group("row", vec![span("strong", &report.name), plain(state), tally(&report.counts), truncated])
+    });
+    let passed_over = receipt
+        .passed_over
+        .iter()
+        .map(|file| group("row", vec![span("strong", &file.name), span("warn", &file.reason)]));
+    let run = link(address::unscoped(&format!("projects/{project}/run"), &[("run", &receipt.run)]), "Open the run");
+    notice(
+        Tone::Good.when(receipt.passed_over.is_empty()),
+        group("lines", stored.chain(passed_over).chain([run]).collect()),
+    )
 }

@@ -35,12 +35,19 @@ pub fn view() -> AnyView {
 
 fn section(section: Section) -> AnyView {
     let entry = |page: &'static Page| {
-        // A page such as `tests/*` belongs under `tests`.
-        let current = move || (address::page().split('/').next() == Some(page.path)).then_some("page");
+        let current = move || pages::present().is_some_and(|present| present.parent() == page.path).then_some("page");
         view! { <a href=move || address::link(page.path, &[]) aria-current=current>{page.title}</a> }.into_any()
     };
     let entries = pages::all().filter(|page| page.section == Some(section)).map(entry);
-    group("section", std::iter::once(span("label", section.title())).chain(entries).collect())
+    let entries = group("section", entries.collect());
+    if section == Section::Status {
+        return entries;
+    }
+    // Folded so that the rest fits a laptop's screen.
+    let is_open = Memo::new(move |_| {
+        section != Section::Manage || pages::present().is_some_and(|page| page.section == Some(section))
+    });
+    view! { <details open=move || is_open.get()><summary>{section.title()}</summary>{entries}</details> }.into_any()
 }
 
 fn switcher() -> AnyView {
@@ -58,7 +65,7 @@ fn switcher() -> AnyView {
             choices.push((&project, &project));
         }
         let switch = |event| {
-            let page = pages::present().filter(|page| page.section.is_some()).map_or("", |page| page.path);
+            let page = pages::present().map_or("", Page::parent);
             address::go(&format!("projects/{}/{page}", event_target_value(&event)));
         };
         view! { <select class="project" aria-label="Project" on:change=switch>{options(&project, &choices)}</select> }

@@ -46,7 +46,7 @@ pub fn span(class: &'static str, text: &str) -> AnyView {
 }
 
 pub fn plain(text: &str) -> AnyView {
-    text.to_owned().into_any()
+    span("", text)
 }
 
 pub fn muted(text: &str) -> AnyView {

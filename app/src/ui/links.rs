@@ -7,8 +7,8 @@ use testledger_model::{Lane, Test, TestId};
 use super::{group, muted, plain, span, words};
 use crate::address;
 
-/// Further lanes are counted, and named on hover.
-const MAX_CHIPS: usize = 3;
+/// More lanes than this are counted, and named on hover.
+const MAX_CHIPS: usize = 2;
 
 pub fn link(href: String, text: &str) -> AnyView {
     classed_link("", href, text)
@@ -32,7 +32,10 @@ fn classed_link(class: &'static str, href: String, text: &str) -> AnyView {
 pub fn lane_link(href: String, lane: &Lane) -> AnyView {
     let mut parts = Vec::new();
     for (key, value) in lane.labels() {
-        parts.extend([muted(&format!("{}{key}=", if parts.is_empty() { "" } else { "," })), plain(value)]);
+        let comma = if parts.len() + 1 < lane.labels().count() { "," } else { "" };
+        parts.push(
+            view! { <span class="label">{muted(&format!("{key}="))}{value.to_owned()}{muted(comma)}</span> }.into_any(),
+        );
     }
     parts.extend(lane.is_default().then(|| plain(&lane.to_string())));
     view! { <a class="lane" href=href>{parts}</a> }.into_any()
@@ -100,14 +103,10 @@ pub fn lane_chip(lane: &Lane) -> AnyView {
 }
 
 pub fn lane_chips(lanes: &[Lane]) -> AnyView {
-    let listed = |lanes: &[Lane]| lanes.iter().map(Lane::to_string).collect::<Vec<_>>().join("\n");
-    let chips = match lanes {
-        [first, rest @ ..] if lanes.len() > MAX_CHIPS => {
-            vec![lane_chip(first), chip(format!("+{}", rest.len()), listed(rest))]
-        }
-        _ => lanes.iter().map(lane_chip).collect(),
-    };
-    group("chips", chips)
+    if lanes.len() <= MAX_CHIPS {
+        return group("chips", lanes.iter().map(lane_chip).collect());
+    }
+    chip(words::plural(lanes.len() as u64, "lane"), lanes.iter().map(Lane::to_string).collect::<Vec<_>>().join("\n"))
 }
 
 fn chip(text: String, title: String) -> AnyView {

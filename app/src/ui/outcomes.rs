@@ -1,17 +1,23 @@
 //! Outcomes as marks, tallies and strips. Each outcome has a shape and a name as well as a colour.
 
 use leptos::prelude::*;
-use testledger_api::{RunRef, Strip};
+use testledger_api::{Mark, RunRef, Strip};
 use testledger_model::{Counts, Outcome, TestId};
 
-use super::{group, lane_chip, muted, result_address, span, words};
+use super::{group, lane_chip, muted, nothing, result_address, span, words};
 
 /// Further lanes are on the test's page.
 const MAX_STRIPS: usize = 4;
+const MAX_STRIP_COLUMNS: usize = 40;
 
 pub fn outcome_mark(outcome: Outcome) -> AnyView {
     let name = outcome.as_str();
     view! { <span class=format!("mark {name}") role="img" aria-label=name title=name></span> }.into_any()
+}
+
+/// A name after an outcome's mark, with any remarks under it.
+pub fn marked(outcome: Outcome, name: AnyView, remarks: Vec<AnyView>) -> AnyView {
+    group("marked", vec![outcome_mark(outcome), name, group("remarks", remarks)])
 }
 
 /// The mark and the word.
@@ -73,36 +79,52 @@ pub fn tick(look: &str, run: &RunRef, what: &str, href: String) -> AnyView {
         .into_any()
 }
 
-/// A test's latest results, a dated line for each lane.
+/// The place in a strip of a run that the lane took no part in.
+pub fn absent_tick() -> AnyView {
+    span("tick absent", "")
+}
+
+/// A test's latest results: a line for each lane, with the results of one run above each other.
 pub fn strips(test: TestId, strips: &[Strip]) -> AnyView {
+    let (shown, more) = strips.split_at(strips.len().min(MAX_STRIPS));
+    let columns = shared_columns(shown);
+    let columns = &columns[columns.len().saturating_sub(MAX_STRIP_COLUMNS)..];
+    let (Some((first, _)), Some((last, _))) = (columns.first(), columns.last()) else { return nothing() };
     let mut cells = Vec::new();
-    for Strip { lane, marks } in strips.iter().take(MAX_STRIPS) {
-        let ticks = marks.iter().map(|mark| {
+    for Strip { lane, marks } in shown {
+        let cell = |&(run, nth): &(&RunRef, usize)| {
+            let Some(mark) = marks.iter().filter(|mark| mark.run == *run).nth(nth) else { return absent_tick() };
             let (look, what) = result_look(mark.outcome, mark.retries);
             let (look, what) = if mark.outage { ("outage", format!("{what} in an outage")) } else { (look, what) };
-            tick(look, &mark.run, &what, result_address(test, &mark.run.run, lane))
-        });
-        let date = |mark: Option<&testledger_api::Mark>| {
-            span("date", &mark.map(|mark| words::date(mark.run.time)).unwrap_or_default())
+            tick(look, run, &what, result_address(test, &run.run, lane))
         };
-        cells.extend([lane_chip(lane), date(marks.first()), group("strip", ticks.collect()), date(marks.last())]);
+        cells.extend([lane_chip(lane), group("strip", columns.iter().map(cell).collect())]);
     }
-    if let Some(more @ 1..) = strips.len().checked_sub(MAX_STRIPS) {
-        cells.push(span("date", &format!("and {}", words::plural(more as u64, "more lane"))));
-    }
+    let more = if more.is_empty() { String::new() } else { words::plural(more.len() as u64, "more lane") };
+    let dates = [first, last].map(|run| span("date", &words::date(run.time)));
+    cells.extend([span("date", &more), group("ends", dates.into())]);
     group("strips", cells)
 }
 
+/// Each run of any strip, oldest first, as often as one lane has a result in it.
+fn shared_columns(strips: &[Strip]) -> Vec<(&RunRef, usize)> {
+    let mut columns: Vec<(&RunRef, usize)> = Vec::new();
+    for same_run in strips.iter().flat_map(|strip| strip.marks.chunk_by(|one, other| one.run == other.run)) {
+        for (nth, Mark { run, .. }) in same_run.iter().enumerate() {
+            let place =
+                columns.binary_search_by_key(&(run.time, &run.run, nth), |(run, nth)| (run.time, &run.run, *nth));
+            if let Err(place) = place {
+                columns.insert(place, (run, nth));
+            }
+        }
+    }
+    columns
+}
+
 /// What the shapes in a strip mean.
-pub fn strip_key() -> AnyView {
-    let looks = [
-        ("passed", "passed"),
-        ("retried", "passed on retry"),
-        ("failed", "failed"),
-        ("errored", "errored"),
-        ("skipped", "skipped"),
-        ("outage", "outage"),
-    ];
+pub fn strip_key(has_outages: bool) -> AnyView {
+    let looks = Outcome::ALL.into_iter().map(|outcome| (outcome.as_str(), outcome.as_str()));
+    let looks = looks.chain([("retried", "passed on retry")]).chain(has_outages.then_some(("outage", "outage")));
     let entry = |(look, name)| view! { <span><i class=format!("tick {look}")></i>{name}</span> }.into_any();
-    group("key", looks.into_iter().map(entry).collect())
+    group("key", looks.map(entry).collect())
 }

@@ -3,7 +3,7 @@
 mod tree;
 
 use testledger_api::{LaneResult, ReportEntry, ResultEntry, RunDetail, RunEntry, RunLane, RunRef};
-use testledger_model::{Counts, Outcome, TestId};
+use testledger_model::{Counts, TestId};
 
 use super::{Control, Page, result, runs, settings};
 use crate::ui::*;
@@ -29,7 +29,7 @@ fn view() -> AnyView {
     })
 }
 
-fn top(RunDetail { entry, previous, next, .. }: &RunDetail) -> AnyView {
+fn top(RunDetail { entry, by_lane, previous, next }: &RunDetail) -> AnyView {
     let neighbour =
         |run: &Option<RunRef>, text| run.as_ref().map_or_else(nothing, |run| link(run_address(&run.run), text));
     let above = group(
@@ -45,10 +45,20 @@ fn top(RunDetail { entry, previous, next, .. }: &RunDetail) -> AnyView {
         group("row", vec![tally(&entry.counts), runs::caveats(entry.truncated, entry.sanitizer_errors)]),
     )];
     known.push(("Time", plain(&format!("{} UTC", words::moment(entry.time)))));
-    known.extend(entry.commit.as_ref().map(|commit| ("Commit", span("mono", commit))));
+    known.extend(entry.commit.as_ref().map(|commit| {
+        ("Commit", group("row tight", vec![span("mono", &words::short(commit)), copy_button(commit, "Copy")]))
+    }));
     known.extend(entry.branch.as_ref().map(|branch| ("Branch", plain(branch))));
     known.push(("Suite time", plain(&words::seconds(entry.seconds))));
-    known.extend(entry.url.as_ref().map(|url| ("CI", external_link(url, "The job's page"))));
+    let see = |page, parameter, text| link(address::link(page, &[(parameter, &entry.run)]), text);
+    let related = [
+        previous.is_some().then(|| see("compare", "here_run", "What changed")),
+        (by_lane.len() > 1).then(|| see("matrix", "run", "Matrix")),
+        by_lane.iter().any(|lane| !lane.ranks.is_empty()).then(|| see("ranks", "run", "Ranks")),
+        entry.url.as_ref().map(|url| external_link(url, "CI job")),
+    ];
+    let related: Vec<_> = related.into_iter().flatten().collect();
+    known.extend((!related.is_empty()).then(|| ("See also", group("row", related))));
     heading(above, &format!("Run {}", words::short(&entry.run)), facts(known))
 }
 
@@ -68,10 +78,8 @@ fn kinds(counts: &Counts) -> Vec<(&'static str, &'static str, u64)> {
 fn results(entry: &RunEntry) -> AnyView {
     let (run, kinds) = (entry.run.clone(), kinds(&entry.counts));
     by_parameter("kind", move |chosen| {
-        let labels: Vec<_> =
-            kinds.iter().map(|(_, label, count)| format!("{label} {}", words::count(*count))).collect();
-        let values = kinds.iter().enumerate().map(|(index, (kind, ..))| if index == 0 { "" } else { *kind });
-        let choices: Vec<_> = values.zip(labels.iter().map(String::as_str)).collect();
+        let value = |kind: &'static str| if kind == kinds[0].0 { "" } else { kind };
+        let choices: Vec<_> = kinds.iter().map(|&(kind, label, count)| (value(kind), label, count)).collect();
         let kind = match kinds.iter().find(|(kind, ..)| *kind == chosen).unwrap_or(&kinds[0]).0 {
             "all" => "",
             kind => kind,
@@ -86,7 +94,7 @@ fn results(entry: &RunEntry) -> AnyView {
                 true => tree::view(&run, kind),
                 false => flat(&run, kind),
             });
-        let kinds = tabs_resetting("kind", "layout", &choices);
+        let kinds = tabs_with_counts("kind", &choices);
         group("stack", vec![group("row spread", vec![kinds, tabs("layout", &layouts)]), body])
     })
 }
@@ -129,9 +137,8 @@ fn details(test: TestId, run: &str, result: &LaneResult, summary: AnyView) -> An
 fn lanes(lanes: &[RunLane]) -> AnyView {
     let lane_row = |lane: &RunLane| {
         let name = lane_link(address::changed(&[("lane", &lane.lane.to_string())]), &lane.lane);
-        let mark = outcome_mark(if lane.counts.total() == 0 { Outcome::Skipped } else { overall(&lane.counts) });
         row(vec![
-            group("row tight", vec![mark, name, runs::caveats(lane.truncated, lane.sanitizer_errors)]),
+            marked(overall(&lane.counts), name, vec![runs::caveats(lane.truncated, lane.sanitizer_errors)]),
             group("lines files", lane.reports.iter().map(file).collect()),
             tally(&lane.counts),
             plain(&words::seconds(lane.seconds)),

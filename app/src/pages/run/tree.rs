@@ -45,7 +45,7 @@ fn node(place: &Place, node: &TreeNode, is_open: bool) -> AnyView {
         vec![
             outcome_mark(overall(&node.counts)),
             span("label", &node.label),
-            if node.counts.total() > 1 { tally(&node.counts) } else { nothing() },
+            if node.level != TreeLevel::Test || node.results.len() > 1 { tally(&node.counts) } else { nothing() },
             span("time", &words::seconds(node.seconds)),
         ],
     );

@@ -65,7 +65,7 @@ fn lane_cells(
     let cell = |(index, run): (usize, &RunRef)| {
         let results = &lane.results[lane.results.partition_point(|cell| cell.run < index)..];
         let [earlier @ .., last] = &results[..results.partition_point(|cell| cell.run == index)] else {
-            return span("tick absent", "");
+            return absent_tick();
         };
         let failed_tries = earlier.iter().filter(|cell| cell.outcome.is_failure()).count();
         let (look, what) =

@@ -1,13 +1,13 @@
 //! One test: what history says of it, its results lane by lane, its times and its messages.
 
 mod grid;
+mod trends;
 mod verdicts;
 
-use testledger_api::{Subject, TestCell, TestDetail, TestLane, TestMessage, TestMetric, TestVerdicts};
-use testledger_charts::{Chart, Colour, Marker, Series, Shape, Unit};
-use testledger_model::{Lane, TestId};
+use testledger_api::{Subject, TestCell, TestDetail, TestMessage, TestVerdicts};
+use testledger_model::{Outcome, TestId};
 
-use super::{Page, SCOPE_FILTERS, renames, result, review, slowdowns};
+use super::{Page, SCOPE_FILTERS, renames, result, review};
 use crate::ui::*;
 
 pub const PAGE: Page = Page { path: "tests/*", title: "Test", about: "", section: None, filters: SCOPE_FILTERS, view };
@@ -27,9 +27,15 @@ fn view() -> AnyView {
             true => empty("This test has no result in this window on this branch."),
             false => grid::view(&detail),
         };
-        let (history, chosen) = (card("Results", strip_key(), results), chosen_result(&detail));
-        let trends = charts(detail.clone(), verdicts);
-        group("stack", vec![top(&detail), said, history, chosen, trends, messages(id, &detail.messages)])
+        let (history, chosen) = (card("Results", strip_key(false), results), chosen_result(&detail));
+        let (top, properties, messages) = (top(&detail), trends::properties(&detail), messages(id, &detail.messages));
+        let duration = live(move || {
+            trends::duration(
+                &detail,
+                &verdicts.value::<TestVerdicts>().map(|verdicts| verdicts.steps).unwrap_or_default(),
+            )
+        });
+        group("stack", vec![top, said, history, chosen, duration, properties, messages])
     });
     let test = Memo::new(move |_| detail.value::<TestDetail>().map(|detail| detail.test));
     group("stack", vec![head, triage, live(move || test.get().map_or_else(nothing, renames::join_former_name))])
@@ -47,12 +53,12 @@ fn top(TestDetail { test, owners, tags, .. }: &TestDetail) -> AnyView {
     heading(link(address::link("tests", &[("search", &test.class)]), &test.class), &test.name, facts(known.collect()))
 }
 
-/// The run and lane that the page opens on: its latest failure, else its latest result.
+/// The run and lane that the page opens on: its latest failure, else its latest result. An error counts only while it
+/// lasts, since one that has passed was mostly the machine's.
 fn opening(detail: &TestDetail) -> Option<(String, String)> {
     let cells = detail.lanes.iter().flat_map(|lane| lane.results.iter().map(move |cell| (lane, cell)));
-    let is_telling = |cell: &TestCell| cell.outcome.is_failure() || cell.retries > 0;
-    let (lane, cell) =
-        cells.max_by_key(|(_, cell)| (is_telling(cell), cell.run, cell.outcome.is_executed(), cell.findings))?;
+    let is_telling = |cell: &TestCell| cell.outcome == Outcome::Failed || cell.retries > 0 || cell.findings > 0;
+    let (lane, cell) = cells.max_by_key(|(_, cell)| (is_telling(cell), cell.run, cell.outcome))?;
     Some((detail.runs.get(cell.run)?.run.clone(), lane.lane.to_string()))
 }
 
@@ -75,58 +81,6 @@ fn chosen_result(detail: &TestDetail) -> AnyView {
             card(&title, link(run_address(&run), "Open the run"), group("padded", vec![result::view(id, &run, &lane)]))
         })
     })
-}
-
-fn charts(detail: TestDetail, verdicts: Answer) -> AnyView {
-    live(move || {
-        let steps = verdicts.value::<TestVerdicts>().map(|verdicts| verdicts.steps).unwrap_or_default();
-        let markers =
-            steps.iter().map(|step| Marker { time: step.run.time, label: slowdowns::change(step.ratio) }).collect();
-        let times = |lane: &TestLane| {
-            let executed = lane.results.iter().filter(|cell| cell.outcome.is_executed());
-            series(&detail, &lane.lane, executed.filter_map(|cell| Some((cell.run, cell.seconds?))).collect())
-        };
-        let duration = lines("Duration", Unit::Seconds, detail.lanes.iter().map(times).collect(), markers);
-
-        let mut names: Vec<&str> = Vec::new();
-        for metric in &detail.metrics {
-            if !names.contains(&metric.name.as_str()) {
-                names.push(&metric.name);
-            }
-        }
-        let values = |metric: &TestMetric| {
-            series(&detail, &metric.lane, metric.points.iter().map(|point| (point.run, point.value)).collect())
-        };
-        let property = |name: &str| {
-            lines(
-                name,
-                Unit::Number,
-                detail.metrics.iter().filter(|metric| metric.name == name).map(values).collect(),
-                Vec::new(),
-            )
-        };
-        group("stack", vec![duration, group("columns three", names.into_iter().map(property).collect())])
-    })
-}
-
-/// `points` are by the index of their run. A lane keeps its colour from chart to chart.
-fn series(detail: &TestDetail, lane: &Lane, mut points: Vec<(usize, f64)>) -> Series {
-    // Of several attempts, the last counts.
-    points.reverse();
-    points.dedup_by_key(|(run, _)| *run);
-    Series {
-        name: words::lane(lane),
-        colour: Colour::nth(detail.lanes.iter().position(|known| known.lane == *lane).unwrap_or(0)),
-        points: points.into_iter().filter_map(|(run, value)| Some((detail.runs.get(run)?.time, value))).collect(),
-    }
-}
-
-fn lines(title: &str, unit: Unit, mut series: Vec<Series>, markers: Vec<Marker>) -> AnyView {
-    series.retain(|series| !series.points.is_empty());
-    if series.is_empty() {
-        return nothing();
-    }
-    card(title, nothing(), chart(Chart { title: title.into(), shape: Shape::Lines, unit, series, markers }))
 }
 
 fn messages(test: TestId, messages: &[TestMessage]) -> AnyView {

@@ -1,0 +1,63 @@
+//! A test's duration and numeric properties over time.
+
+use testledger_api::{SpeedStep, TestDetail, TestLane, TestMetric};
+use testledger_charts::{Chart, Colour, Marker, Series, Shape, Unit};
+use testledger_model::{Lane, Outcome};
+
+use crate::pages::slowdowns;
+use crate::ui::*;
+
+pub fn duration(detail: &TestDetail, steps: &[SpeedStep]) -> AnyView {
+    let times = |lane: &TestLane| {
+        // An error mostly ends a test before its body runs, and its time would read as a speed-up.
+        let timed = lane.results.iter().filter(|cell| !matches!(cell.outcome, Outcome::Skipped | Outcome::Errored));
+        series(detail, &lane.lane, timed.filter_map(|cell| Some((cell.run, cell.seconds?))).collect())
+    };
+    let markers = steps.iter().map(|step| Marker { time: step.run.time, label: slowdowns::change(step.ratio) });
+    lines("Duration", Unit::Seconds, detail.lanes.iter().map(times).collect(), markers.collect())
+}
+
+/// A chart of each property that has had more than one value. The others are listed.
+pub fn properties(detail: &TestDetail) -> AnyView {
+    let (mut names, mut charts, mut constants) = (Vec::new(), Vec::new(), Vec::new());
+    for TestMetric { name, .. } in &detail.metrics {
+        if names.contains(&name) {
+            continue;
+        }
+        names.push(name);
+        let by_lane = || detail.metrics.iter().filter(|metric| metric.name == *name);
+        let mut values = by_lane().flat_map(|metric| &metric.points).map(|point| point.value);
+        let Some(first) = values.next() else { continue };
+        if values.all(|value| value == first) {
+            constants.push((name.as_str(), plain(&Unit::Number.format(first))));
+            continue;
+        }
+        let line = |metric: &TestMetric| {
+            series(detail, &metric.lane, metric.points.iter().map(|point| (point.run, point.value)).collect())
+        };
+        charts.push(lines(name, Unit::Number, by_lane().map(line).collect(), Vec::new()));
+    }
+    let constants = (!constants.is_empty())
+        .then(|| card("Properties with one value in this window", nothing(), group("padded", vec![facts(constants)])));
+    group("contents", std::iter::once(group("columns three", charts)).chain(constants).collect())
+}
+
+/// `points` are by the index of their run. A lane keeps its colour from chart to chart.
+fn series(detail: &TestDetail, lane: &Lane, mut points: Vec<(usize, f64)>) -> Series {
+    // Of several attempts, the last counts.
+    points.reverse();
+    points.dedup_by_key(|(run, _)| *run);
+    Series {
+        name: words::lane(lane),
+        colour: Colour::nth(detail.lanes.iter().position(|known| known.lane == *lane).unwrap_or(0)),
+        points: points.into_iter().filter_map(|(run, value)| Some((detail.runs.get(run)?.time, value))).collect(),
+    }
+}
+
+fn lines(title: &str, unit: Unit, mut series: Vec<Series>, markers: Vec<Marker>) -> AnyView {
+    series.retain(|series| !series.points.is_empty());
+    if series.is_empty() {
+        return nothing();
+    }
+    card(title, nothing(), chart(Chart { title: title.into(), shape: Shape::Lines, unit, series, markers }))
+}
