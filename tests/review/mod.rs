@@ -2,6 +2,7 @@
 
 mod causes;
 mod formats;
+mod pages;
 mod receiver;
 mod triage;
 mod webhooks;

@@ -23,12 +23,15 @@ fn set(server: &Server, webhooks: Value) {
     server.put(&route("webhooks"), &json!({ "webhooks": webhooks })).ok();
 }
 
-/// Waits until the newest message is as wanted, and returns them all.
+/// Waits until there are messages and each is as wanted.
 fn deliveries_when(server: &Server, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
     let attempts = (0..1200)
         .map(|_| server.items(PROJECT, "webhooks/deliveries", ""))
         .inspect(|_| sleep(Duration::from_millis(100)));
-    attempts.into_iter().find(|all| all.first().is_some_and(&is_wanted)).expect("the delivery never got there")
+    attempts
+        .into_iter()
+        .find(|all| !all.is_empty() && all.iter().all(&is_wanted))
+        .expect("the delivery never got there")
 }
 
 /// A test message is sent after all else that is due, so its arrival shows that nothing else is.
@@ -61,7 +64,7 @@ fn new_problems_are_told_once_and_standing_or_backfilled_ones_never() {
     let alert = receiver.next();
     assert_eq!(titles(&alert.body["alerts"]), ["broken: a::fresh (3 tests)"]);
     assert_eq!(alert.body["id"], alert.key);
-    deliveries_when(&server, |newest| newest["state"] == "sent");
+    deliveries_when(&server, |message| message["state"] == "sent");
 
     server.restart();
     set(&server, json!([{"url": receiver.url, "alerts": true}]));
@@ -109,8 +112,7 @@ fn a_review_is_retried_across_a_kill_and_then_not_sent_again() {
     server.kill();
     receiver.answer(200);
     server.restart();
-    let is_sent = |delivery: &Value| delivery["state"] == "sent";
-    while !deliveries_when(&server, |_| true).iter().all(is_sent) {}
+    deliveries_when(&server, |message| message["state"] == "sent");
     let again = receiver.so_far();
     assert!(!again.is_empty() && again.iter().all(|message| message.key == first.key && message.body == first.body));
     server.restart();
@@ -131,12 +133,12 @@ fn a_redirect_is_not_followed_and_the_address_stays_secret() {
     }
     set(&server, json!([{"url": receiver.url}]));
     server.post(&route("webhooks/test"), &Value::Null).ok();
-    let failed = deliveries_when(&server, |newest| newest["tries"] != 0);
+    let failed = deliveries_when(&server, |message| message["tries"] != 0);
     assert!(failed[0]["error"].as_str().unwrap().contains("307"));
     assert!(receiver.so_far().iter().all(|message| message.path == "/hooks/secret"));
 
     drop(receiver);
-    let failed = deliveries_when(&server, |newest| !newest["error"].as_str().unwrap().contains("307"));
+    let failed = deliveries_when(&server, |message| !message["error"].as_str().unwrap().contains("307"));
     assert!(!failed[0].to_string().contains("secret") && !server.log().contains("/hooks/secret"));
 
     let secret = |server: &Server, scope| {

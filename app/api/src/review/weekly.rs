@@ -16,6 +16,9 @@ wire! {
         /// An owner from the project's CODEOWNERS file.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub owner: Option<String>,
+        /// A run type or CTest label from the project's manifests.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub tag: Option<String>,
         /// By default, the default branch.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub branch: Option<String>,

@@ -27,7 +27,6 @@ fn route(week: &str, format: &str) -> String {
 
 fn view(review: &Review) -> AnyView {
     let mut parts = vec![opening(review)];
-    parts.extend(review.note.as_deref().map(|note| notice(Tone::Plain, plain(note))));
     if !review.actions.is_empty() {
         let actions = review.actions.iter().zip(1..).map(|(line, rank)| action(review, line, rank));
         let about = muted("Cost is in CI jobs: failed, left unrun, or the share slowed or skipped");
@@ -63,7 +62,8 @@ fn opening(review: &Review) -> AnyView {
     ];
     let files = vec![file("html", "html", "HTML"), file("markdown", "md", "Markdown"), file("json", "json", "JSON")];
     let bar = group("row spread", vec![group("row", weeks), group("row", files)]);
-    group("review-opening", vec![bar, span("review-summary", &review.summary)])
+    let summary = vec![span("review-summary", &review.summary), review.note.as_deref().map_or_else(nothing, muted)];
+    group("review-opening", vec![bar, group("lines", summary)])
 }
 
 /// Each links to the page that tells more, as things stood in that week.
@@ -172,7 +172,7 @@ fn trend(review: &Review) -> AnyView {
     };
     let weekly = |title: &str, unit, series| {
         let bars = chart(Chart { title: title.into(), shape: Shape::StackedBars, unit, series, markers: Vec::new() });
-        card(title, muted("Twelve weeks"), group("padded", vec![bars]))
+        card(title, muted("Twelve weeks"), bars)
     };
     let passed = series("no failure", Colour::PASSED, |week| (week.jobs - week.failed_jobs) as f64);
     let failed = series("with a failure", Colour::FAILED, |week| week.failed_jobs as f64);

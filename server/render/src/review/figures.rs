@@ -10,7 +10,8 @@ const LANES_SHOWN: usize = 12;
 
 pub(super) const COST_EXPLAINED: &str = "Cost is in CI jobs: those that a cause failed or left unrun in the week, or \
                                          the share of them that it slowed or skipped.";
-pub(super) const LANE_COLUMNS: [&str; 6] = ["Lane", "Jobs", "With a failure", "Test time", "A job", "Week before"];
+pub(super) const LANE_COLUMNS: [&str; 6] =
+    ["Lane", "Jobs", "With a failure", "Test time", "A job", "A job, week before"];
 
 pub(super) struct Figure {
     pub label: &'static str,

@@ -1,7 +1,7 @@
 //! The review as one HTML file that prints well and needs no server or script.
 
 use chrono::NaiveTime;
-use maud::{DOCTYPE, Markup, PreEscaped, html as markup};
+use maud::{Markup, PreEscaped, html as markup};
 use testledger_api::{Review, ReviewLine, WeekTotals};
 use testledger_charts::{Chart, Colour, Series, Shape, Unit};
 
@@ -11,29 +11,17 @@ const STYLE: &str = include_str!("page.css");
 
 /// `url` is the review's page in the dashboard.
 pub fn html(review: &Review, url: Option<&str>) -> String {
-    let page = markup! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title(review)) }
-                style { (PreEscaped(STYLE)) }
-            }
-            body {
-                header { h1 { (title(review)) } span.aside { (review.dates()) " (UTC)" } }
-                p.summary { (review.summary) }
-                @if let Some(note) = &review.note { p.aside { (note) } }
-                @if !review.actions.is_empty() { (actions(review)) }
-                (trend(review))
-                @if !review.sections.is_empty() { (changes(review)) }
-                @if !review.lanes.is_empty() { (lanes(review)) }
-                @if let Some(url) = url { p.aside { a href=(url) { "Open this review in testledger" } } }
-            }
-        }
+    let body = markup! {
+        header { h1 { (title(review)) } span.aside { (review.dates()) " (UTC)" } }
+        p.summary { (review.summary) }
+        @if let Some(note) = &review.note { p.aside { (note) } }
+        @if !review.actions.is_empty() { (actions(review)) }
+        (trend(review))
+        @if !review.sections.is_empty() { (changes(review)) }
+        @if !review.lanes.is_empty() { (lanes(review)) }
+        @if let Some(url) = url { p.aside { a href=(url) { "Open this review in testledger" } } }
     };
-    page.into_string()
+    crate::standalone::page(&title(review), STYLE, body)
 }
 
 fn actions(review: &Review) -> Markup {

@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use testledger_api::{ExportQuery, NoteRequest, OwnersFile, QuarantineExport, ReviewFormat, ReviewQuery, Webhooks};
+use testledger_api::{
+    ExportQuery, Filter, NoteRequest, OwnersFile, OwnersView, QuarantineExport, QuarantineRequest, ReviewFormat,
+    ReviewQuery, Webhooks,
+};
 use testledger_model::{Lane, ProjectSlug, TestId};
 use testledger_render::review as render;
 use testledger_store::Project;
@@ -24,7 +27,7 @@ pub fn routes() -> Routes {
         .put(
             "quarantine/{test}",
             "Quarantine a test",
-            |scope: Scope, Id(test): Id<TestId>, Json(terms): Json<testledger_api::QuarantineRequest>| {
+            |scope: Scope, Id(test): Id<TestId>, Json(terms): Json<QuarantineRequest>| {
                 Ok(Json(views::set_quarantine(&scope, test, terms)?))
             },
         )
@@ -34,9 +37,7 @@ pub fn routes() -> Routes {
         .get("quarantine-export", "A lane's quarantine as a runner's filter", export)
         .needs(Need::Ci)
         .view("owners", "The CODEOWNERS file, and each owner's number of tests", views::owners)
-        .put("owners", "Replace the CODEOWNERS file", |project: Arc<Project>, Json(file): Json<OwnersFile>| {
-            Ok(views::set_owners(&project, file)?)
-        })
+        .put("owners", "Replace the CODEOWNERS file", set_owners)
         .get("badge.svg", "A badge with the latest results of the project or of some lanes", badge)
         .get("webhooks", "The webhooks", |project: Arc<Project>| Ok(Json(notify::webhooks(&project)?)))
         .needs(Need::Admin)
@@ -54,9 +55,9 @@ pub fn routes() -> Routes {
 }
 
 fn review(app: App, project: ProjectSlug, Query(query): Query<ReviewQuery>) -> ApiResult<Download> {
-    let ReviewQuery { week, owner, branch, label, lane, format } = query;
+    let ReviewQuery { week, owner, tag, branch, label, lane, format } = query;
     let week = week.filter(|week| !week.is_empty()).map(|week| week.parse()).transpose()?;
-    let filter = testledger_api::Filter { owner, branch, label, lane, ..Default::default() };
+    let filter = Filter { owner, tag, branch, label, lane, ..Default::default() };
     let review = views::review(&app.ledger().scope(&project, &filter)?, week)?;
     let url = notify::review_url(&app, &project, Some(&review.week), review.owner.as_deref());
     Ok(match format.unwrap_or_default() {
@@ -76,6 +77,11 @@ fn export(project: Arc<Project>, Query(query): Query<ExportQuery>) -> ApiResult<
     let (tests, ids) = (project.tests()?, quarantined.iter().map(|test| test.id).collect::<HashSet<_>>());
     let others: Vec<_> = tests.iter().filter(|test| !ids.contains(&test.id)).collect();
     Ok(Json(render::export(query.runner, &quarantined, &others)))
+}
+
+fn set_owners(app: App, project: Arc<Project>, Json(file): Json<OwnersFile>) -> ApiResult<Json<OwnersView>> {
+    views::set_owners(&project, file)?;
+    Ok(Json(views::owners(&app.ledger().scope(project.slug(), &Filter::default())?)?))
 }
 
 fn badge(scope: Scope) -> ApiResult<Download> {

@@ -30,7 +30,7 @@ pub fn alerts(scope: &Scope) -> Result<Vec<Alert>> {
     let period = Period::new(scope.clone(), None, now - TimeDelta::weeks(1), now, now)?;
     let mut alerts = Vec::new();
     for cause in
-        failures::causes(&period, &all::broken(scope)?).iter().filter(|cause| is_recent(cause[0].first_bad.time))
+        failures::causes(&period, all::broken(scope)?.iter()).iter().filter(|cause| is_recent(cause[0].first_bad.time))
     {
         // The last pass stays the same when a late upload shows an earlier failure.
         let since =

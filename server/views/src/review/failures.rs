@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use testledger_analysis::failure_pattern;
 use testledger_api::{BrokenTest, FailureRef, FlakyTest, Resolution, ResolvedTest, ReviewLine, ReviewTopic};
-use testledger_model::{Test, TestId};
+use testledger_model::{Outcome, Test, TestId};
 
 use super::period::{Failures, Period, grouped};
 use super::words::{self, count};
@@ -19,21 +19,22 @@ const BARE_ASSERTIONS: [&str; 3] = ["assert", "expected", "value of"];
 
 pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
     let Period { scope, .. } = period;
-    let known = period.earlier(all::broken)?;
-    let known: HashSet<_> = known.iter().map(|test| (test.test.id, &test.first_bad.run)).collect();
+    let known: HashSet<_> = period.earlier(all::broken)?.iter().map(|test| test.test.id).collect();
     let mut lines = Vec::new();
-    for cause in causes(period, &all::broken(scope)?) {
-        let new = !cause.iter().any(|test| known.contains(&(test.test.id, &test.first_bad.run)));
+    for cause in causes(period, all::broken(scope)?.iter()) {
+        let new = !cause.iter().any(|test| test.first_bad.time < period.start && known.contains(&test.test.id));
         lines.push(ReviewLine { new, ..breakage(period, ReviewTopic::Broken, &cause) });
     }
-    for cause in causes(period, &all::failing(scope)?) {
+    // A flaky test that happens to have failed last is told of as flaky.
+    let flaky_tests: HashSet<_> = all::flaky(scope)?.iter().map(|test| test.test.id).collect();
+    for cause in causes(period, all::failing(scope)?.iter().filter(|test| !flaky_tests.contains(&test.test.id))) {
         let new = cause[0].first_bad.time >= period.start;
         lines.push(ReviewLine { new, ..breakage(period, ReviewTopic::Failing, &cause) });
     }
     let resolved = all::resolved(scope)?;
     let resolved = resolved.iter().filter(|test| test.ended.time >= period.start && period.covers(&test.test));
     lines.extend(
-        grouped(resolved, |test| (test.kind as u8, &test.ended.run)).iter().map(|cause| resolution(period, cause)),
+        grouped(resolved, |test| (change(period, test), &test.ended.run)).iter().map(|cause| resolution(period, cause)),
     );
     lines.extend(flaky(period)?);
     lines.extend(order_dependent(period)?);
@@ -41,9 +42,9 @@ pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
 }
 
 /// Tests that began to fail in one run with one pattern of message.
-pub(super) fn causes<'a>(period: &Period, tests: &'a [BrokenTest]) -> Vec<Vec<&'a BrokenTest>> {
+pub(super) fn causes<'a>(period: &Period, tests: impl Iterator<Item = &'a BrokenTest>) -> Vec<Vec<&'a BrokenTest>> {
     let mut causes = Vec::new();
-    for of_run in grouped(tests.iter().filter(|test| period.covers(&test.test)), |test| &test.first_bad.run) {
+    for of_run in grouped(tests.filter(|test| period.covers(&test.test)), |test| &test.first_bad.run) {
         let by_pattern = grouped(of_run, |test| failure_pattern(&test.latest_failure.message));
         let (lone, shared): (Vec<_>, Vec<_>) = by_pattern.into_iter().partition(|tests| tests.len() == 1);
         causes.extend(shared);
@@ -62,7 +63,9 @@ pub(super) fn breakage(period: &Period, topic: ReviewTopic, cause: &[&BrokenTest
         _ => String::new(),
     };
     let (since, lanes) = (words::run(&first.first_bad), words::lanes(&line.lanes));
-    let evidence = format!("Failing in {lanes} since {since}{history}. {}", toll(period, &line, &failures));
+    let messages = grouped(cause, |test| failure_pattern(&test.latest_failure.message)).len();
+    let variety = if messages > 1 { format!(" Their {messages} messages differ.") } else { String::new() };
+    let evidence = format!("Failing in {lanes} since {since}{history}. {}{variety}", toll(period, &line, &failures));
     ReviewLine {
         evidence,
         message: message(&line, cause.iter().map(|test| (&test.test, &test.latest_failure))),
@@ -72,18 +75,32 @@ pub(super) fn breakage(period: &Period, topic: ReviewTopic, cause: &[&BrokenTest
 }
 
 fn resolution(period: &Period, cause: &[&ResolvedTest]) -> ReviewLine {
-    let (topic, change) = match cause[0].kind {
-        Resolution::Fixed => (ReviewTopic::Fixed, "Passing again"),
-        Resolution::Silenced => (ReviewTopic::Silenced, "Skipped, expected to fail or absent"),
-    };
+    let topic = if cause[0].kind == Resolution::Fixed { ReviewTopic::Fixed } else { ReviewTopic::Silenced };
     let line = period.line(topic, cause.iter().map(|test| &test.test), cause.iter().flat_map(|test| &test.lanes));
     let failures = period.failures(cause.iter().map(|test| (test.test.id, &test.lanes[..], test.first_bad.time)));
     let began = cause.iter().map(|test| test.first_bad.time).min().unwrap_or(period.start);
     let (lanes, ended) = (words::lanes(&line.lanes), words::run(&cause[0].ended));
-    let evidence = format!("{change} in {lanes} since {ended}, after failing from {}.", words::day(began));
+    let mut evidence =
+        format!("{} in {lanes} since {ended}, after failing from {}.", change(period, cause[0]), words::day(began));
+    if failures.jobs > 0 {
+        evidence = format!("{evidence} {}", toll(period, &line, &failures));
+    }
     let silenced = cause.iter().filter(|test| test.kind == Resolution::Silenced);
     let hidden: f64 = silenced.map(|test| period.unexecuted_cost(&test.lanes, test.ended.time, 1)).sum();
     ReviewLine { evidence, cost: failures.cost + hidden, ..line }
+}
+
+fn change(period: &Period, test: &ResolvedTest) -> &'static str {
+    let latest = period
+        .digests_of(&test.lanes)
+        .find_map(|digest| digest.test(test.test.id))
+        .map(|summary| summary.latest.outcome);
+    match (test.kind, latest) {
+        (Resolution::Fixed, _) => "Passing again",
+        (_, Some(Outcome::Skipped)) => "Not fixed, but skipped",
+        (_, Some(Outcome::Xfailed)) => "Not fixed, but expected to fail",
+        _ => "Not fixed, but no longer run",
+    }
 }
 
 fn flaky(period: &Period) -> Result<Vec<ReviewLine>> {
@@ -138,9 +155,9 @@ fn only_passed(period: &Period, test: &FlakyTest) -> bool {
     let failures = period.failures([(test.test.id, &test.lanes[..], period.start)].into_iter());
     let executed_last =
         period.digests_of(&test.lanes).filter_map(|digest| Some((digest, digest.test(test.test.id)?.latest)));
-    let has_passed = executed_last.into_iter().any(|(digest, latest)| {
-        latest.outcome == testledger_model::Outcome::Passed && digest.run_of(&latest).time >= period.start
-    });
+    let has_passed = executed_last
+        .into_iter()
+        .any(|(digest, latest)| latest.outcome == Outcome::Passed && digest.run_of(&latest).time >= period.start);
     has_passed && failures.jobs + failures.retried == 0
 }
 

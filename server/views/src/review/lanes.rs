@@ -40,7 +40,8 @@ pub(super) fn finding(period: &Period, finding: &FindingEntry) -> Option<ReviewL
     if finding.tests.is_empty() {
         line.owners = finding.location.iter().flat_map(|place| period.ownership.of_location(place)).cloned().collect();
     }
-    if line.tests == 0 && period.owner().is_some_and(|owner| !is_among(owner, &line.owners)) {
+    let is_anothers = period.owner().is_some_and(|owner| !is_among(owner, &line.owners));
+    if line.tests == 0 && (is_anothers || !finding.tests.is_empty()) {
         return None;
     }
     let jobs = period.digests_of(&finding.lanes).flat_map(|digest| period.jobs(digest, period.start));
@@ -60,7 +61,7 @@ pub(super) fn finding(period: &Period, finding: &FindingEntry) -> Option<ReviewL
             format!("Reported{place} in {lanes} since {first}. Seen in {} in the week{unnoticed}.", count(jobs, "job"))
         }
     };
-    let function = finding.function.as_deref().map(|function| format!(" in {}", words::name(function)));
+    let function = finding.function.as_deref().map(|function| format!(" in {}", words::function(function)));
     Some(ReviewLine {
         title: format!("{} {}{}", finding.tool.as_str(), words::name(&finding.kind), function.unwrap_or_default()),
         evidence,

@@ -11,6 +11,7 @@ use testledger_model::{Lane, Test, TestId, Time};
 use testledger_store::Tests;
 
 use super::{Ownership, Triage, words};
+use crate::lanes::Tags;
 use crate::window::given;
 use crate::{Result, Scope};
 
@@ -30,6 +31,8 @@ pub(super) struct Period {
     pub tests: Arc<Tests>,
     pub ownership: Arc<Ownership>,
     pub triage: Arc<Triage>,
+    /// Only when a tag is chosen.
+    tags: Option<Arc<Tags>>,
 }
 
 /// The jobs of a period in which some tests failed.
@@ -45,7 +48,8 @@ impl Period {
     pub fn new(scope: Scope, before: Option<Scope>, start: Time, end: Time, known_until: Time) -> Result<Self> {
         let Scope { project, .. } = &scope;
         let (tests, ownership, triage) = (scope.tests()?, Ownership::of(project)?, project.documents().get()?);
-        Ok(Self { digests: scope.digests()?, tests, ownership, triage, scope, before, start, end, known_until })
+        let tags = given(&scope.filter.tag).map(|_| Tags::of(&scope)).transpose()?;
+        Ok(Self { digests: scope.digests()?, tags, tests, ownership, triage, scope, before, start, end, known_until })
     }
 
     /// A list as it stood before the period.
@@ -61,9 +65,11 @@ impl Period {
         given(&self.scope.filter.owner)
     }
 
-    /// Whether the test is the chosen owner's, if one is chosen.
+    /// Whether the test has the chosen owner and tag, if any.
     pub fn covers(&self, test: &Test) -> bool {
+        let tag = self.tags.as_ref().zip(given(&self.scope.filter.tag));
         self.owner().is_none_or(|owner| self.ownership.owns(owner, test))
+            && tag.is_none_or(|(tags, tag)| tags.of_test(test).contains(tag))
     }
 
     pub fn digests_of<'a>(&'a self, lanes: &'a [Lane]) -> impl Iterator<Item = &'a LaneDigest> {

@@ -16,6 +16,7 @@ use crate::{Result, Scope};
 const PASSES_TO_RETURN: usize = 10;
 
 /// One result that is evidence.
+#[derive(Clone, Copy)]
 struct Try {
     test: TestId,
     time: Time,
@@ -49,8 +50,9 @@ pub(super) fn judged(scope: &Scope, moment: Time) -> Result<Vec<QuarantineItem>>
     if entries.is_empty() {
         return Ok(Vec::new());
     }
+    let scan = || Ok(in_parallel(&scope.lanes, |lane| tries_in(scope, lane, &entries))?.concat());
     let mut tries = HashMap::<TestId, Vec<Try>>::default();
-    for one in in_parallel(&scope.lanes, |lane| tries_in(scope, lane, &entries))?.into_iter().flatten() {
+    for &one in scope.cached_rows(("tries in quarantine", entries.len()), scan)?.iter() {
         tries.entry(one.test).or_default().push(one);
     }
     let (flaky, broken, ordered) = (all::flaky(scope)?, all::broken(scope)?, all::order_dependent(scope)?);

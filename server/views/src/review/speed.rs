@@ -12,6 +12,9 @@ use crate::verdicts::all;
 
 /// A step takes some runs to confirm, so it is still news when it is found this long after it began.
 const CONFIRMATION: TimeDelta = TimeDelta::days(7);
+/// A slowdown that adds less than both of these to a run of its lanes is left to the list of slowdowns.
+const MIN_SECONDS: f64 = 5.0;
+const MIN_SHARE: f64 = 0.01;
 
 pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
     let (steps, known) = (all::slowdowns(&period.scope)?, period.earlier(all::slowdowns)?);
@@ -19,6 +22,9 @@ pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
     let is_known = |step: &&SpeedStep| known.contains(&(&step.test.class, step.test.function()));
     let mut lines = Vec::new();
     for cause in grouped(steps.iter().filter(|step| period.covers(&step.test)), |step| &step.run.run) {
+        if is_trifling(period, &cause) {
+            continue;
+        }
         let began = cause[0].run.time;
         let new = began >= period.start || began >= period.start - CONFIRMATION && !cause.iter().any(is_known);
         lines.push(ReviewLine { new, ..slowdown(period, &cause) });
@@ -37,6 +43,13 @@ pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
         });
     }
     Ok(lines)
+}
+
+fn is_trifling(period: &Period, cause: &[&SpeedStep]) -> bool {
+    let lanes: Vec<_> = cause.iter().flat_map(|step| step.lanes.clone()).collect();
+    let run_seconds: f64 =
+        period.digests_of(&lanes).filter_map(|digest| digest.runs.last()).map(|run| run.seconds).sum();
+    cause.iter().map(|step| step.seconds_per_run).sum::<f64>() < MIN_SECONDS.min(run_seconds * MIN_SHARE)
 }
 
 /// Steps that began in one run.

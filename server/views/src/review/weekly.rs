@@ -20,10 +20,10 @@ const MAX_SECTION_LINES: usize = 50;
 /// With fewer runs than this up to the week's end, most verdicts cannot be reached.
 const FEW_RUNS: usize = 6;
 
-/// Of the scope's filter, only the branch, the lanes and the owner count. By default, the week of the latest run.
+/// Of the scope's filter, only the branch, the lanes, the owner and the tag count. By default, the week of the latest run.
 pub fn review(scope: &Scope, week: Option<Week>) -> Result<Review> {
-    let Filter { branch, label, lane, owner, .. } = scope.filter.clone();
-    let scope = scope.with_filter(&Filter { branch, label, lane, owner, ..Filter::default() })?;
+    let Filter { branch, label, lane, owner, tag, .. } = scope.filter.clone();
+    let scope = scope.with_filter(&Filter { branch, label, lane, owner, tag, ..Filter::default() })?;
     let owner = given(&scope.filter.owner);
     if let Some(owner) = owner {
         check_owner(&scope.project, owner)?;
@@ -33,7 +33,7 @@ pub fn review(scope: &Scope, week: Option<Week>) -> Result<Review> {
     let (first, week) = (times.next().map_or(latest, Week::of), week.unwrap_or(latest));
     // Silence and expiry follow the clock, so an answer is kept for an hour at most.
     let hour = (week >= latest).then(|| now().timestamp() / 3600);
-    let review = scope.cached(("review", week, owner, hour), || {
+    let review = scope.cached(("review", week, owner, &scope.filter.tag, hour), || {
         let review = compose(&period(&scope, week, week >= latest)?, week)?;
         let named = |other: Week| (first..=latest).contains(&other).then(|| other.to_string());
         Ok(Review {
@@ -82,7 +82,7 @@ fn compose(period: &Period, week: Week) -> Result<Review> {
     sections.sort_by_key(|section| section.topic);
 
     let (trend, lanes) = trend::trend_and_lanes(&period.scope, week);
-    let runs = period.digests.iter().map(|digest| digest.runs.len()).max().unwrap_or(0);
+
     Ok(Review {
         project: period.scope.project.slug().clone(),
         week: week.to_string(),
@@ -90,14 +90,21 @@ fn compose(period: &Period, week: Week) -> Result<Review> {
         next_week: None,
         owner: period.owner().map(Into::into),
         summary: summary(trend.last(), &sections, standing),
-        note: (1..FEW_RUNS)
-            .contains(&runs)
-            .then(|| format!("There is too little history for most verdicts: {}.", count(runs, "run"))),
+        note: note(period),
         actions,
         sections,
         trend,
         lanes,
     })
+}
+
+fn note(period: &Period) -> Option<String> {
+    match period.digests.iter().map(|digest| digest.runs.len()).max().unwrap_or(0) {
+        runs @ 1..FEW_RUNS => Some(format!("There is too little history for most verdicts: {}.", count(runs, "run"))),
+        _ => (period.start..period.end)
+            .contains(&period.known_until)
+            .then(|| "The week is not over, so its totals will grow.".into()),
+    }
 }
 
 fn ready_to_return(period: &Period) -> Result<Vec<ReviewLine>> {

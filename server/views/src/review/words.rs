@@ -51,6 +51,18 @@ pub(super) fn name(text: &str) -> String {
     first_line(text, MAX_NAME_CHARACTERS)
 }
 
+/// Without its parameters' types.
+pub(super) fn function(signature: &str) -> String {
+    name(
+        signature
+            .strip_suffix(')')
+            .and_then(|open| open.split_once('('))
+            .map(|(function, _)| function)
+            .filter(|function| !function.is_empty())
+            .unwrap_or(signature),
+    )
+}
+
 /// None for a message that adds nothing to the outcome.
 pub(super) fn message(text: &str) -> Option<String> {
     let is_bare = |line: &str| ["", "failed", "failure", "error"].iter().any(|word| line.eq_ignore_ascii_case(word));
