@@ -91,9 +91,9 @@ wire! {
     pub enum GapKind {
         /// Absent from the latest complete run of every lane that had it.
         Vanished,
-        /// Skipped somewhere, and executed nowhere, or so long ago that it is not newly skipped.
+        /// Skipped somewhere, and never executed.
         NeverRuns,
-        /// Executed in a lane, and skipped there since a run in the window or the last 90 days.
+        /// Executed in a lane, and skipped there now.
         NewlySkipped,
         /// Skipped only in sanitizer lanes.
         SanitizerSkipped,

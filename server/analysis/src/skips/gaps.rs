@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use chrono::TimeDelta;
 use foldhash::HashMap;
 use testledger_api::{Gap, GapKind, SkipCategory};
 use testledger_model::{Outcome, Run, Test, TestId};
@@ -14,17 +13,14 @@ use crate::suite::{Departures, absent_since};
 use crate::wording::{in_lanes, run_name};
 use crate::{Evidence, LaneDigest};
 
-/// How long a test that used to execute counts as newly skipped, however short the window.
-const NEW_FOR: TimeDelta = TimeDelta::days(90);
-
 /// One lane's part in a gap.
 struct Hole<'a> {
     lane: &'a LaneDigest,
     since: &'a Run,
     /// The latest skip. Absent where the test is.
     skip: Option<Sighting<'a>>,
-    /// It executed in this lane, and the skips began in the window or not long before.
-    is_new: bool,
+    /// In this lane, however long ago.
+    has_executed: bool,
 }
 
 /// By kind, and then the newest first.
@@ -33,14 +29,11 @@ pub fn gaps(evidence: &Evidence<'_>, categories: &Categories) -> Vec<Gap> {
     let mut gaps = vanished(evidence, &lanes);
     let mut known: HashMap<&str, SkipCategory> = HashMap::default();
     for (test, mut holes) in skipped(&lanes) {
-        let executes = |lane: &&LaneDigest| {
-            lane.test(test)
-                .is_some_and(|summary| summary.counts.executed() > 0 && absent_since(lane, summary).is_none())
-        };
-        let kind = if holes.iter().any(|hole| hole.is_new) {
-            holes.retain(|hole| hole.is_new);
+        let has_executed = |lane: &&LaneDigest| lane.test(test).is_some_and(|summary| summary.last_executed.is_some());
+        let kind = if holes.iter().any(|hole| hole.has_executed) {
+            holes.retain(|hole| hole.has_executed);
             GapKind::NewlySkipped
-        } else if !lanes.iter().any(executes) {
+        } else if !evidence.lanes.iter().any(has_executed) {
             GapKind::NeverRuns
         } else if holes.iter().all(|hole| hole.lane.lane.sanitizer().is_some()) {
             GapKind::SanitizerSkipped
@@ -67,9 +60,7 @@ fn skipped<'a>(lanes: &[&'a LaneDigest]) -> BTreeMap<TestId, Vec<Hole<'a>>> {
                     lane,
                     since: lane.run_of(first),
                     skip: Some(Sighting { lane, result: &summary.latest }),
-                    is_new: summary.last_executed.is_some()
-                        && (lane.in_window(first)
-                            || lane.run_of(&summary.latest).time - lane.run_of(first).time <= NEW_FOR),
+                    has_executed: summary.last_executed.is_some(),
                 });
             }
         }
@@ -85,7 +76,7 @@ fn vanished(evidence: &Evidence<'_>, lanes: &[&LaneDigest]) -> Vec<Gap> {
     let gaps = leavers.into_values().filter_map(|leaver| {
         let had_it = lanes.iter().filter_map(|&lane| Some((lane, lane.test(leaver.test.id)?)));
         let holes = had_it.map(|(lane, summary)| {
-            Some(Hole { lane, since: &lane.runs[absent_since(lane, summary)?].run, skip: None, is_new: false })
+            Some(Hole { lane, since: &lane.runs[absent_since(lane, summary)?].run, skip: None, has_executed: false })
         });
         gap(leaver.test, GapKind::Vanished, &holes.collect::<Option<Vec<_>>>()?, leaver.successor)
     });
@@ -100,18 +91,15 @@ fn gap(test: &Test, kind: GapKind, holes: &[Hole<'_>], successor: Option<&Test>)
     let lanes = lanes_of(holes.iter().map(|hole| hole.lane));
 
     let place = format!("{} since {}", in_lanes(&lanes), run_name(&since.into()));
-    let why = match (kind, successor, &last_executed) {
-        (GapKind::Vanished, Some(successor), _) => {
+    let why = match (kind, successor) {
+        (GapKind::Vanished, Some(successor)) => {
             format!("Absent {place}, when a test of its name appeared in {}.", successor.class)
         }
-        (GapKind::Vanished, ..) => format!("Absent {place}, and no lane has it any more."),
-        (GapKind::NeverRuns, _, None) => format!("Skipped {place}, and executed nowhere."),
-        (GapKind::NeverRuns, _, Some(last)) => {
-            format!("Skipped {place}, and executed nowhere after {}.", run_name(last))
-        }
-        (GapKind::NewlySkipped, ..) => format!("Skipped {place}, where it executed before."),
-        (GapKind::SanitizerSkipped, ..) => format!("Skipped {place}, so that sanitizer never checks it."),
-        (GapKind::LaneSkipped, ..) => format!("Skipped {place}, and executed in another."),
+        (GapKind::Vanished, _) => format!("Absent {place}, and no lane has it any more."),
+        (GapKind::NeverRuns, _) => format!("Skipped {place}, and executed nowhere."),
+        (GapKind::NewlySkipped, _) => format!("Skipped {place}, where it executed before."),
+        (GapKind::SanitizerSkipped, _) => format!("Skipped {place}, so that sanitizer never checks it."),
+        (GapKind::LaneSkipped, _) => format!("Skipped {place}, and executed in another."),
     };
     Some(Gap {
         test: test.clone(),

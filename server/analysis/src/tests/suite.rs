@@ -20,7 +20,6 @@ fn a_gap_is_of_the_first_kind_that_fits() {
         ("..  ", "... ", Some(GapKind::Vanished)),
         ("..  ", "....", None),
         ("ssss", "    ", Some(GapKind::NeverRuns)),
-        ("ssss", "..  ", Some(GapKind::NeverRuns)),
         ("....", "..ss", Some(GapKind::NewlySkipped)),
         ("....", "ssss", Some(GapKind::SanitizerSkipped)),
         ("ssss", "....", Some(GapKind::LaneSkipped)),
@@ -32,13 +31,10 @@ fn a_gap_is_of_the_first_kind_that_fits() {
 }
 
 #[test]
-fn a_skip_older_than_the_window_is_new_for_ninety_days() {
-    for (skips, kind) in [(40, GapKind::NewlySkipped), (100, GapKind::NeverRuns)] {
-        let nights = Nights::of(&format!("..{}", "s".repeat(skips))).window_from(skips - 5);
-        let gap = nights.judge(|evidence| gaps(evidence, &Categories::default())).remove(0);
-        let found = (gap.kind, &*gap.since.run, &*gap.last_executed.unwrap().run, gap.age_days);
-        assert_eq!(found, (kind, "2", "1", skips as f64 - 1.0));
-    }
+fn a_skip_older_than_the_window_keeps_its_start_and_its_last_execution() {
+    let gap = Nights::of("..ssssss").window_from(5).judge(|evidence| gaps(evidence, &Categories::default())).remove(0);
+    let found = (gap.kind, &*gap.since.run, &*gap.last_executed.unwrap().run, gap.age_days);
+    assert_eq!(found, (GapKind::NewlySkipped, "2", "1", 5.0));
 }
 
 #[test]
