@@ -6,6 +6,7 @@ mod identity;
 mod lane;
 mod outcome;
 mod report;
+mod steady;
 
 pub use finding::{Finding, Frame, Sanitizer};
 pub use history::{Attempt, History, Run, Series, TestResult, TextId, Texts};
@@ -13,6 +14,7 @@ pub use identity::{ProjectSlug, ReportId, Test, TestId};
 pub use lane::Lane;
 pub use outcome::{Counts, Outcome};
 pub use report::{Placement, Report, ReportKind, ReportSummary};
+pub use steady::{Passes, PolluterScreen, Steady, SteadyAttempt, SteadyTest, StepScreen, Times, Wanted};
 
 /// Every time in testledger is UTC.
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 /// Raise it only with a migration, and add a fixture of the new format to the tests.
 const FORMAT: u32 = 1;
-const FORMAT_KEY: &str = "archive/format.json";
+pub(crate) const FORMAT_KEY: &str = "archive/format.json";
 pub(crate) const SERVER_DOCUMENTS: &str = "archive/documents";
 const PROJECTS: &str = "archive/projects";
 

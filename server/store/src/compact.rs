@@ -35,8 +35,11 @@ pub(crate) struct Retired {
 
 impl Project {
     /// Does the merges that are due, which is mostly none, and returns how many it did.
+    /// Also tells Trino of new months, for those who query it directly.
     pub fn compact(&self) -> Result<usize> {
-        self.compact_at(|| Ok(if self.is_busy()? { Pace::Busy } else { Pace::Quiet }))
+        let merges = self.compact_at(|| Ok(if self.is_busy()? { Pace::Busy } else { Pace::Quiet }))?;
+        self.engine().inspect(|engine| engine.keep_tables_current());
+        Ok(merges)
     }
 
     /// Merges all that can be merged, and returns how many merges that took.

@@ -22,6 +22,8 @@ pub fn copy(from: &Options, to: &Options) -> Result<usize> {
 
     let keys = [source.list("archive")?, source.list("columns")?].concat();
     let present = [destination.list("archive")?, destination.list("columns")?].concat();
+    // The source may have changed since an interrupted copy, and a deleted report must not come back.
+    destination.delete(present.iter().filter(|key| keys.binary_search(key).is_err()).cloned())?;
     // Originals, records and Parquet files never change under their names. Documents and manifests do.
     let can_change = |key: &str| key.ends_with(".json") && !key.contains("/uploads/");
     for (index, key) in keys.iter().enumerate() {

@@ -20,7 +20,7 @@ pub enum Error {
     NotFound(String),
     #[error("the server's disk is full, so nothing was stored; free some space and try again")]
     DiskFull,
-    /// The bucket cannot be reached, or is no longer this server's to write. Worth trying again.
+    /// The bucket or Trino cannot be reached, or the bucket is no longer this server's to write. Worth trying again.
     #[error("{0}")]
     Unavailable(String),
     /// The store is in use, of a newer format, or not a store.

@@ -1,4 +1,4 @@
-//! The archive, the Parquet columns and the catalog. The only crate that sees object_store, polars or sled.
+//! The archive, the Parquet columns and the catalog. The only crate that sees object_store, polars, sled or Trino.
 //!
 //! The archive is the truth; columns and catalog are derived from it. Every call blocks.
 
@@ -17,6 +17,7 @@ mod project;
 mod reconcile;
 mod snapshot;
 mod store;
+mod trino;
 mod verify;
 
 pub use catalog::{Event, EventKind};

@@ -13,6 +13,7 @@ use crate::columns::{Columns, Counter, Manifest, Selection, StoredRow};
 use crate::compact::Retired;
 use crate::reconcile::Check;
 use crate::store::Shared;
+use crate::trino::Registered;
 use crate::{Documents, Error, Progress, Result, Row, Snapshot, Tests};
 
 /// Replaced as a whole, so that a reader's reports and files always match.
@@ -41,6 +42,7 @@ pub struct Project {
     /// Shared by uploads from their original to their record, so that a deletion cannot take that original away.
     pub(crate) originals: RwLock<()>,
     writer: Mutex<Writer>,
+    pub(crate) registered: Mutex<Registered>,
     state: RwLock<Arc<State>>,
 }
 
@@ -55,6 +57,7 @@ impl Project {
             maintenance: Mutex::default(),
             originals: RwLock::new(()),
             writer: Mutex::new(Writer { known_tests: None, last_upload: None, is_deleted: false }),
+            registered: Mutex::default(),
             state: RwLock::new(Arc::new(empty)),
             archive,
             shared,
@@ -101,9 +104,12 @@ impl Project {
         self.archive.original(&report.hash)
     }
 
-    /// The one way that results leave the columns.
+    /// The one way that rows leave the columns.
     pub(crate) fn scan(&self, selection: &Selection, visit: impl FnMut(StoredRow)) -> Result<()> {
-        self.columns.scan_results(&self.state().manifest.segments, selection, visit)
+        match self.engine() {
+            Some(engine) => engine.scan(selection, visit),
+            None => self.columns.scan_results(&self.state().manifest.segments, selection, visit),
+        }
     }
 
     pub(crate) fn state(&self) -> Arc<State> {

@@ -14,7 +14,11 @@ use crate::catalog::Catalog;
 use crate::columns::Columns;
 use crate::copy::UNFINISHED_KEY;
 use crate::objects::Objects;
+use crate::trino::Trino;
 use crate::{Documents, Error, Event, Project, Result};
+
+/// What the server empties or deletes in a data folder when it sees fit.
+const REPLACEABLE_FOLDERS: [&str; 3] = ["scratch", "catalog", "cache"];
 
 /// How far a piece of long work has come.
 pub struct Progress<'a> {
@@ -32,6 +36,8 @@ pub struct Options {
     pub bucket: Option<Url>,
     /// The most that copies of a bucket's Parquet files take in the data folder.
     pub cache_bytes: u64,
+    /// `trino://host:port/catalog/schema`, to run the scans there and not in polars.
+    pub engine: Option<Url>,
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
@@ -39,7 +45,8 @@ impl Options {
     pub const DEFAULT_CACHE_BYTES: u64 = 4 << 30;
 
     pub fn new(data: impl Into<PathBuf>) -> Self {
-        Self { data: data.into(), bucket: None, cache_bytes: Self::DEFAULT_CACHE_BYTES, progress: Arc::new(|_| {}) }
+        let (cache_bytes, progress) = (Self::DEFAULT_CACHE_BYTES, Arc::new(|_: Progress| {}));
+        Self { data: data.into(), bucket: None, cache_bytes, engine: None, progress }
     }
 }
 
@@ -47,6 +54,7 @@ impl Options {
 pub(crate) struct Shared {
     pub objects: Arc<Objects>,
     pub catalog: Catalog,
+    pub trino: Option<Trino>,
     pub options: Options,
 }
 
@@ -77,6 +85,7 @@ impl Store {
     }
 
     fn load(objects: Arc<Objects>, lock: File, options: &Options) -> Result<Self> {
+        let trino = options.engine.as_ref().map(|engine| Trino::new(engine, options)).transpose()?;
         if objects.get(UNFINISHED_KEY)?.is_some() {
             return Err(Error::CannotOpen("this store is an unfinished copy; run `testledger copy` again".into()));
         }
@@ -88,7 +97,7 @@ impl Store {
         let _ = fs::remove_dir_all(&scratch);
         fs::create_dir_all(&scratch)?;
         let catalog = Catalog::open(&options.data.join("catalog"))?;
-        let shared = Arc::new(Shared { objects: objects.clone(), catalog, options: options.clone() });
+        let shared = Arc::new(Shared { objects: objects.clone(), catalog, trino, options: options.clone() });
         let mut projects = BTreeMap::new();
         for slug in archive::project_slugs(&objects)? {
             let archive = Archive::new(objects.clone(), &slug);
@@ -188,9 +197,18 @@ pub(crate) fn claim(options: &Options) -> Result<(Arc<Objects>, File)> {
     let folder = options.data.display();
     let cannot_use = |error| Error::CannotOpen(format!("cannot use {folder} as the data folder: {error}"));
     fs::create_dir_all(&options.data).map_err(cannot_use)?;
+    let holds = |name: &&str| options.data.join(name).exists();
+    if !["lock", archive::FORMAT_KEY].iter().any(holds)
+        && let Some(name) = REPLACEABLE_FOLDERS.into_iter().find(holds)
+    {
+        return Err(Error::CannotOpen(format!(
+            "{folder} is no data folder and has a {name:?} of its own, which testledger would replace; name an empty \
+             folder"
+        )));
+    }
     let mut objects = Objects::connect(options)?;
     archive::exists(&objects)?;
-    let lock = File::create(options.data.join("lock")).map_err(cannot_use)?;
+    let lock = File::options().create(true).append(true).open(options.data.join("lock")).map_err(cannot_use)?;
     lock.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => Error::CannotOpen(format!(
             "another testledger is already using {folder}; stop it, or give this one its own --data"

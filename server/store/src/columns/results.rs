@@ -38,7 +38,7 @@ pub(crate) struct StoredRow<'a> {
     pub retries: u8,
     pub message: Option<&'a str>,
     pub location: Option<&'a str>,
-    metrics: Option<&'a str>,
+    pub metrics: Option<&'a str>,
 }
 
 impl From<StoredRow<'_>> for Row {

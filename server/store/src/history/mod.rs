@@ -48,9 +48,20 @@ impl Project {
     /// Every result from `attempts[complete_from]` on, and before it what leads back from a failing or skipped test
     /// to its last pass.
     pub fn history(&self, lane: &Lane, attempts: Vec<Attempt>, complete_from: usize) -> Result<History> {
+        self.history_among(lane, attempts, complete_from, None)
+    }
+
+    /// As [`Self::history`], of only these tests if any are given.
+    pub(crate) fn history_among(
+        &self,
+        lane: &Lane,
+        attempts: Vec<Attempt>,
+        complete_from: usize,
+        tests: Option<&[TestId]>,
+    ) -> Result<History> {
         let (series, texts) = self.repairing(|| {
             let mut table = TextTable::default();
-            let mut series = self.read_series(&attempts, complete_from..attempts.len(), None, &mut table)?;
+            let mut series = self.read_series(&attempts, complete_from..attempts.len(), tests, &mut table)?;
             self.reach_back(&attempts, complete_from, &mut series, &mut table)?;
             let texts = table.renumber(&mut series);
             Ok((series, texts))
@@ -60,13 +71,7 @@ impl Project {
 
     /// Every result of these tests.
     pub fn history_of(&self, lane: &Lane, attempts: Vec<Attempt>, tests: &[TestId]) -> Result<History> {
-        let (series, texts) = self.repairing(|| {
-            let mut table = TextTable::default();
-            let mut series = self.read_series(&attempts, 0..attempts.len(), Some(tests), &mut table)?;
-            let texts = table.renumber(&mut series);
-            Ok((series, texts))
-        })?;
-        Ok(History { lane: lane.clone(), attempts, complete_from: 0, series, texts })
+        self.history_among(lane, attempts, 0, Some(tests))
     }
 
     /// Sorted by test.

@@ -4,7 +4,7 @@
 //! only if it stands still. A writer whose term has run out looks at the object before it writes anything else.
 //! No clocks are compared between machines.
 
-use std::path::Path;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use object_store::{ObjectStore, ObjectStoreExt, PutMode, UpdateVersion};
 use parking_lot::Mutex;
 use url::Url;
 
-use super::{RUNTIME, checksum, unreachable_bucket};
+use super::{RUNTIME, unreachable_bucket};
 use crate::{Error, Result};
 
 const KEY: &str = "writer";
@@ -40,16 +40,19 @@ struct Seen {
 }
 
 impl Lease {
-    pub(super) fn acquire(objects: Arc<dyn ObjectStore>, url: &Url, data: &Path) -> Result<Self> {
-        let name = writer_name(data)?;
+    pub(super) fn acquire(objects: Arc<dyn ObjectStore>, url: &Url) -> Result<Self> {
+        // New at every start: a name kept on disk would be shared by every clone of that disk.
+        let name = format!("{:016x}", RandomState::new().hash_one(std::process::id()));
         let holder = Holder { objects, url: url.clone(), name, renewed: Mutex::new(None), renewing: Mutex::new(()) };
-        let seen = holder.read()?;
-        if let Some(other) = seen.as_ref().filter(|seen| !holder.is_writer(seen)) {
+        let mut seen = holder.read()?;
+        if seen.is_some() {
             tracing::info!("waiting up to {} s to see whether another server still writes {url}", WATCH_FOR.as_secs());
             let began = Instant::now();
-            while began.elapsed() < WATCH_FOR {
+            while let Some(other) = seen.take_if(|_| began.elapsed() < WATCH_FOR) {
                 std::thread::sleep(RENEW_EVERY / 2);
-                if holder.read()?.is_none_or(|now| now.text != other.text) {
+                // It is gone if the other server was just stopping.
+                seen = holder.read()?;
+                if seen.as_ref().is_some_and(|now| now.text != other.text) {
                     return Err(Error::CannotOpen(holder.taken()));
                 }
             }
@@ -82,7 +85,7 @@ impl Holder {
         let _one_at_a_time = self.renewing.lock();
         match self.read()? {
             Some(seen) if self.is_writer(&seen) => self.write(Some(seen)),
-            _ => Err(Error::Unavailable(self.taken())),
+            _ => Err(Error::Unavailable(format!("another server has taken over {}; stop this one", self.url))),
         }
     }
 
@@ -136,16 +139,4 @@ impl Drop for Lease {
         });
         let _ = release.join();
     }
-}
-
-/// Kept in the data folder, whose lock makes it unique, so that a restarted server need not wait for itself.
-fn writer_name(data: &Path) -> Result<String> {
-    let path = data.join("writer");
-    if let Some(name) = std::fs::read_to_string(&path).ok().filter(|name| !name.is_empty()) {
-        return Ok(name);
-    }
-    let unique = format!("{} {} {}", chrono::Utc::now(), std::process::id(), data.display());
-    let name = format!("{:016x}", checksum(unique.as_bytes()));
-    std::fs::write(path, &name)?;
-    Ok(name)
 }

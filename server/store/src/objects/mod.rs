@@ -10,11 +10,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
-use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{ClientConfigKey, ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Runtime;
 use url::Url;
@@ -72,7 +72,17 @@ impl Objects {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let retry = RetryConfig { max_retries: 3, retry_timeout: BUCKET_RETRY_TIMEOUT, ..RetryConfig::default() };
         let cannot_open = |error: &dyn std::error::Error| Error::CannotOpen(format!("cannot use {url}: {error}"));
-        let client = AmazonS3Builder::from_env().with_bucket_name(name).with_retry(retry).build();
+        let builder = AmazonS3Builder::from_env().with_bucket_name(name).with_retry(retry);
+        let is_set = |key, start| builder.get_config_value(&key).is_some_and(|value| value.starts_with(start));
+        // The client's own message for this is "builder error".
+        if is_set(AmazonS3ConfigKey::Endpoint, "http:")
+            && is_set(AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp), "false")
+        {
+            return Err(Error::CannotOpen(format!(
+                "the endpoint of {url} has no TLS; to use it, set AWS_ALLOW_HTTP=true"
+            )));
+        }
+        let client = builder.build();
         let prefix = object_store::path::Path::from_url_path(url.path()).map_err(|error| cannot_open(&error))?;
         let objects = Arc::new(PrefixStore::new(client.map_err(|error| cannot_open(&error))?, prefix));
         let bucket = Bucket { url: url.clone(), lease: None, cache: None };
@@ -82,7 +92,7 @@ impl Objects {
     /// Becomes a bucket's one writer, with the data folder as its cache. A folder needs only its lock.
     pub fn claim(&mut self, options: &Options) -> Result<()> {
         if let Some(bucket) = &mut self.bucket {
-            bucket.lease = Some(Lease::acquire(self.durable.clone(), &bucket.url, &options.data)?);
+            bucket.lease = Some(Lease::acquire(self.durable.clone(), &bucket.url)?);
             bucket.cache = Some(Cache::open(options.data.join("cache"), options.cache_bytes)?);
         }
         Ok(())
@@ -179,8 +189,14 @@ impl Objects {
 
 type Outcome<T, E> = std::result::Result<T, E>;
 
-fn unreachable_bucket(url: &Url, cause: &dyn std::error::Error) -> Error {
-    Error::Unavailable(format!("the store {url} cannot be reached; try again when it is back ({cause})"))
+fn unreachable_bucket(url: &Url, cause: &(dyn std::error::Error + 'static)) -> Error {
+    let fault = match cause.downcast_ref() {
+        Some(object_store::Error::PermissionDenied { .. } | object_store::Error::Unauthenticated { .. }) => {
+            "refuses this server; check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the bucket's policy"
+        }
+        _ => "cannot be reached; try again when it is back",
+    };
+    Error::Unavailable(format!("the store {url} {fault} ({cause})"))
 }
 
 /// Guards against damage, not against tampering.

@@ -1,0 +1,52 @@
+//! Writes values into SQL. Every name and text in a statement goes through here.
+
+use serde::Serialize;
+
+use crate::Result;
+
+/// Keeps a statement well under Trino's default `query.max-length` of a million characters.
+pub(super) const MAX_IDS: usize = 20_000;
+/// Up to this many, ids stand in the statement one by one, which lets Trino skip row groups.
+const MAX_LISTED_IDS: usize = 100;
+
+pub(super) fn text(value: &str) -> String {
+    format!("'{}'", value.replace('\'', "''"))
+}
+
+pub(super) fn texts(values: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    values.into_iter().map(|value| text(value.as_ref())).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn name(value: &str) -> String {
+    format!("\"{}\"", value.replace('"', "\"\""))
+}
+
+/// A subquery with these columns, as in `test BIGINT, run INTEGER`, and a tuple of values a row.
+///
+/// One JSON literal costs Trino's planner far less than as many rows of `VALUES`.
+pub(super) fn table(columns: &str, rows: impl IntoIterator<Item = impl Serialize>) -> Result<String> {
+    let json = serde_json::to_string(&rows.into_iter().collect::<Vec<_>>())?;
+    Ok(format!("(SELECT * FROM UNNEST(CAST(JSON {} AS ARRAY(ROW({columns})))))", text(&json)))
+}
+
+pub(super) fn is_one_of(column: &str, ids: impl IntoIterator<Item = i64>) -> Result<String> {
+    let ids: Vec<_> = ids.into_iter().collect();
+    Ok(match ids.len() {
+        0 => "false".into(),
+        1..=MAX_LISTED_IDS => {
+            format!("{column} IN ({})", ids.iter().map(i64::to_string).collect::<Vec<_>>().join(", "))
+        }
+        _ => format!("{column} IN {}", table("id BIGINT", ids.iter().map(|id| [id]))?),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_cannot_end_a_text_or_a_name() {
+        assert_eq!(text(r#"o'brien\'; -- ""#), r#"'o''brien\''; -- "'"#);
+        assert_eq!(name(r#"a"."b'"#), r#""a"".""b'""#);
+    }
+}
