@@ -50,11 +50,13 @@ impl Scope {
         self.cached_for_lane(("digest", window_from, joins.fingerprint()), lane, attempts, bytes, || {
             let tests = self.tests()?;
             let complete_from = start_of_last_runs(&attempts[..window_from], LOOKBACK_RUNS);
-            self.with_history(lane, attempts, complete_from, |mut history| {
-                joins.apply(&mut history);
-                let digest = LaneDigest::of(&history, window_from, &|test| tests.get(test));
-                Reduced { recent: RecentSeconds::of(&history, &digest), digest: Arc::new(digest) }
-            })
+            let _turn = self.ledger.0.history_turns.wait();
+            let (mut history, steady) =
+                self.project.survey(lane, attempts.to_vec(), complete_from, window_from, &joins.ids())?;
+            joins.apply(&mut history);
+            let fetch = |history: &_, wanted: &_| self.project.steady_series(history, wanted);
+            let digest = LaneDigest::with_steady(&mut history, &steady, window_from, &|test| tests.get(test), fetch)?;
+            Ok(Reduced { recent: RecentSeconds::of(&history, &digest, &steady), digest: Arc::new(digest) })
         })
     }
 }

@@ -2,12 +2,14 @@
 
 mod order;
 mod outage;
+mod steady;
 mod summary;
 mod timing;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use testledger_model::Times;
 use testledger_model::{Attempt, Counts, History, Lane, Outcome, Run, Test, TestId, TestResult, Texts};
 
 use crate::pattern::Patterns;
@@ -81,15 +83,6 @@ pub struct TestSummary {
     pub(crate) runs_seen: u32,
 }
 
-/// Seconds. Quantiles are interpolated linearly.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Times {
-    pub median: f32,
-    pub p95: f32,
-    pub total: f32,
-    pub results: u32,
-}
-
 /// One test's results in one lane, oldest first.
 #[derive(Debug, Clone)]
 pub(crate) struct Track {
@@ -120,12 +113,17 @@ impl LaneDigest {
     /// `window_from` is the first of the history's attempts that is in the window.
     pub fn of(history: &History, window_from: usize, names: Names<'_>) -> Self {
         let mut digest = summary::tally(history, window_from.max(history.complete_from));
-        outage::mark(&mut digest, names);
-        summary::add_times(&mut digest);
-        digest.tracks.retain(|track| track.outside_outages().any(is_eventful));
+        digest.set_outages_aside(names);
         digest.victims = order::victims(&digest, history);
         digest.timing = timing::of(&digest, history, names);
         digest
+    }
+
+    /// Finds the outages, and then the times and tracks that leave them out.
+    fn set_outages_aside(&mut self, names: Names<'_>) {
+        outage::mark(self, names);
+        summary::add_times(self);
+        self.tracks.retain(|track| track.outside_outages().any(is_eventful));
     }
 
     /// Roughly what it takes in memory.

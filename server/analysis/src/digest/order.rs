@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use testledger_model::{History, Outcome, TestId, TestResult};
+use testledger_model::{History, Outcome, PolluterScreen, TestId, TestResult};
 
 use super::{LaneDigest, Track};
 use crate::evidence::same_commit;
@@ -80,19 +80,46 @@ impl Places {
 }
 
 pub(super) fn victims(digest: &LaneDigest, history: &History) -> Vec<Victim> {
-    let first_attempt = history.complete_from.max(history.attempts.len().saturating_sub(MAX_ATTEMPTS));
     let places = OnceCell::new();
-    let places = || places.get_or_init(|| Places::of(history, first_attempt));
+    let places = || places.get_or_init(|| Places::of(history, first_attempt(history)));
     let judge = |track: &Track| {
-        let is_ordered = |result: &&TestResult| history.report_of(result).summary.in_execution_order;
-        let recent = || track.evidence().filter(|result| result.attempt as usize >= first_attempt);
-        let results: Vec<&TestResult> = recent().skip_while(|result| !result.outcome.is_failure()).collect();
+        let results = since_first_failure(history, track);
         fails_only_in_full_runs(digest, history, track, &results).or_else(|| {
-            let ordered: Vec<&TestResult> = results.into_iter().filter(is_ordered).collect();
-            has_varied(&ordered).then(|| fails_after_another(history, places(), track.test, &ordered))?
+            let ordered = shuffled(history, results)?;
+            fails_after_another(digest, history, places(), track.test, &ordered)
         })
     };
     digest.tracks.iter().filter(|track| track.has_failed).filter_map(judge).collect()
+}
+
+/// For each test whose polluter [`fails_after_another`] would seek, what any test that fits must have done.
+pub(super) fn polluter_screens(digest: &LaneDigest, history: &History) -> Vec<PolluterScreen> {
+    let screen = |track: &Track| {
+        let results = shuffled(history, since_first_failure(history, track))?;
+        let span = &results[..=results.iter().rposition(|result| result.outcome.is_failure())?];
+        let [failures, passes]: [Vec<_>; 2] = [true, false].map(|failed| {
+            let results = span.iter().filter(|result| result.outcome.is_failure() == failed);
+            results.map(|result| (history.report_of(result).id, result.position)).collect()
+        });
+        let (min_failures, max_passes) = (failures.len().div_ceil(2), 1 + passes.len() / PASSES_PER_EXCEPTION);
+        Some(PolluterScreen { failures, passes, min_failures, max_passes })
+    };
+    digest.tracks.iter().filter(|track| track.has_failed).filter_map(screen).collect()
+}
+
+fn first_attempt(history: &History) -> usize {
+    history.complete_from.max(history.attempts.len().saturating_sub(MAX_ATTEMPTS))
+}
+
+fn since_first_failure<'a>(history: &History, track: &'a Track) -> Vec<&'a TestResult> {
+    let recent = track.evidence().filter(|result| result.attempt as usize >= first_attempt(history));
+    recent.skip_while(|result| !result.outcome.is_failure()).collect()
+}
+
+/// Those whose place is known, if outcome and place have both varied among them.
+fn shuffled<'a>(history: &History, mut results: Vec<&'a TestResult>) -> Option<Vec<&'a TestResult>> {
+    results.retain(|result| history.report_of(result).summary.in_execution_order);
+    has_varied(&results).then_some(results)
 }
 
 fn has_varied(results: &[&TestResult]) -> bool {
@@ -103,7 +130,13 @@ fn has_varied(results: &[&TestResult]) -> bool {
         && changes(|one, next| (one.report, one.position) != (next.report, next.position))
 }
 
-fn fails_after_another(history: &History, places: &Places, test: TestId, results: &[&TestResult]) -> Option<Victim> {
+fn fails_after_another(
+    digest: &LaneDigest,
+    history: &History,
+    places: &Places,
+    test: TestId,
+    results: &[&TestResult],
+) -> Option<Victim> {
     let last_failure = results.iter().rposition(|result| result.outcome.is_failure())?;
     let later = &results[last_failure + 1..];
     // Passes since the last failure count for a suspect until one of them follows it, which may be the cure.
@@ -126,7 +159,7 @@ fn fails_after_another(history: &History, places: &Places, test: TestId, results
         let (total, failures) = (after.results + otherwise.results, after.failures + otherwise.failures);
         let chance = (after.failures >= otherwise.failures)
             .then(|| overlap_chance(total, failures, after.results, after.failures))?;
-        (chance * history.series.len() as f64 <= MAX_CHANCE).then_some((chance, series, after, otherwise))
+        (chance * digest.tests.len() as f64 <= MAX_CHANCE).then_some((chance, series, after, otherwise))
     };
     let mut fits: Vec<_> = candidates.into_iter().filter_map(fit).collect();
     fits.sort_by(|one, other| one.0.total_cmp(&other.0));

@@ -12,13 +12,17 @@ pub(super) fn tally(history: &History, window_from: usize) -> LaneDigest {
     for series in &history.series {
         add_series(&mut digest, series, history.complete_from, &mut buffer);
     }
+    mark_complete_runs(&mut digest);
+    let failures = digest.tracks.iter().flat_map(|track| &track.results).filter(|result| result.outcome.is_failure());
+    digest.patterns = Patterns::of(&history.texts, failures.map(|failure| failure.text));
+    digest
+}
+
+pub(super) fn mark_complete_runs(digest: &mut LaneDigest) {
     for run in &mut digest.runs {
         let largest = digest.attempts[run.attempts.clone()].iter().max_by_key(|attempt| attempt.counts.total());
         run.complete = largest.is_some_and(|largest| largest.counts.total() > 0 && !largest.attempt.is_truncated());
     }
-    let failures = digest.tracks.iter().flat_map(|track| &track.results).filter(|result| result.outcome.is_failure());
-    digest.patterns = Patterns::of(&history.texts, failures.map(|failure| failure.text));
-    digest
 }
 
 fn empty_digest(history: &History, window_from: usize) -> LaneDigest {

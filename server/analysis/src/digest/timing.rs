@@ -17,7 +17,7 @@ const MIN_SHARD_GAUGES: usize = 15;
 /// Shorter tests are mostly rounding.
 const MIN_GAUGE_SECONDS: f32 = 0.01;
 /// Stands in for a time of zero, which has no logarithm.
-const SHORTEST_SECONDS: f32 = 0.0005;
+pub(super) const SHORTEST_SECONDS: f32 = 0.0005;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Subject {
@@ -55,7 +55,7 @@ pub(crate) struct Turnover {
 }
 
 /// By attempt and report, the logarithm of how much longer than usual the machine took.
-struct Machine(Vec<Vec<Option<f32>>>);
+pub(super) struct Machine(pub Vec<Vec<Option<f32>>>);
 
 fn is_timed(result: &TestResult) -> bool {
     result.outcome == Outcome::Passed && result.retries == 0 && !result.raw_seconds.is_nan()
@@ -70,14 +70,24 @@ fn timed<'a>(history: &History, series: &'a Series) -> impl Iterator<Item = &'a 
     series.results.iter().filter(move |result| result.attempt as usize >= complete_from && is_timed(result))
 }
 
+/// The tests that the machine's speed is read from. Ids are hashes, so the first few hundred are a fair sample.
+pub(super) fn gauges(digest: &LaneDigest) -> impl Iterator<Item = TestId> {
+    let is_gauge = |times: Times| times.median >= MIN_GAUGE_SECONDS && times.results > 1;
+    let gauges = digest.tests.iter().filter(move |summary| summary.times.is_some_and(is_gauge));
+    gauges.take(MAX_GAUGES).map(|summary| summary.test)
+}
+
+/// The class and function of a test with parameters.
+pub(super) fn function_of<'a>(test: TestId, names: Names<'a>) -> Option<(&'a str, &'a str)> {
+    let test = names(test)?;
+    Some((test.class.as_str(), test.function())).filter(|(_, function)| function.len() < test.name.len())
+}
+
 impl Machine {
-    fn of(digest: &LaneDigest, history: &History) -> Self {
-        let is_gauge = |times: Times| times.median >= MIN_GAUGE_SECONDS && times.results > 1;
-        let gauges: Vec<_> = digest.tests.iter().filter(|summary| summary.times.is_some_and(is_gauge)).collect();
+    pub fn of(digest: &LaneDigest, history: &History) -> Self {
         let mut readings: Vec<Vec<Vec<f32>>> =
             history.attempts.iter().map(|attempt| vec![Vec::new(); attempt.reports.len()]).collect();
-        // Ids are hashes, so the first few hundred are a fair sample.
-        for series in gauges.iter().take(MAX_GAUGES).filter_map(|summary| history.series_of(summary.test)) {
+        for series in gauges(digest).filter_map(|test| history.series_of(test)) {
             let Some(usual) = median(timed(history, series).map(|result| logarithm(result.raw_seconds))) else {
                 continue;
             };
@@ -98,7 +108,7 @@ impl Machine {
         self.0[result.attempt as usize][usize::from(result.report)].unwrap_or(0.0)
     }
 
-    fn by_run(&self, runs: &[RunDigest]) -> Vec<Point> {
+    pub fn by_run(&self, runs: &[RunDigest]) -> Vec<Point> {
         let point = |(index, run): (usize, &RunDigest)| {
             let value = median(self.0[run.attempts.clone()].iter().flatten().flatten().copied())?;
             Some(Point { run: index as u32, value })
@@ -112,9 +122,7 @@ pub(super) fn of(digest: &LaneDigest, history: &History, names: Names<'_>) -> Ti
     let by_run = machine.by_run(&digest.runs);
     let mut functions: HashMap<Option<(&str, &str)>, Vec<&Series>> = HashMap::default();
     for series in &history.series {
-        let test = names(series.test).map(|test| (test, test.function()));
-        let function = test.filter(|(test, function)| function.len() < test.name.len());
-        functions.entry(function.map(|(test, function)| (test.class.as_str(), function))).or_default().push(series);
+        functions.entry(function_of(series.test, names)).or_default().push(series);
     }
     let (mut candidates, mut points) = (Vec::new(), Vec::new());
     // A function is judged right after its tests, while their results are still in the processor's cache.
@@ -199,13 +207,18 @@ fn function_candidate(
     Some(Candidate { subject: Subject::Function(function), test: slowest.test, curve })
 }
 
-fn turnover(digest: &LaneDigest, history: &History) -> Option<Turnover> {
+/// The first and the last run of the window that are complete and have no outage.
+pub(super) fn sound_ends(digest: &LaneDigest) -> Option<(usize, usize)> {
     let is_sound = |run: &RunDigest| {
         run.complete
             && run.attempts.start >= digest.window_from
             && digest.attempts[run.attempts.end - 1].outage.is_none()
     };
-    let (first, last) = (digest.runs.iter().position(is_sound)?, digest.runs.iter().rposition(is_sound)?);
+    digest.runs.iter().position(is_sound).zip(digest.runs.iter().rposition(is_sound))
+}
+
+fn turnover(digest: &LaneDigest, history: &History) -> Option<Turnover> {
+    let (first, last) = sound_ends(digest)?;
     let mut turnover = Turnover { first, last, ..Turnover::default() };
     let always_passed = |summary: &&TestSummary| {
         summary.runs_seen as usize == digest.runs.len() && summary.counts.passed == summary.counts.total()

@@ -9,7 +9,7 @@ pub(crate) const MIN_STEP_SECONDS: f32 = 0.05;
 pub(crate) const MIN_RATIO: f32 = 1.2;
 /// A lane's series is kept when it shows this much, since several lanes together may show enough.
 pub(crate) const SCREENING_SCORE: f32 = 7.0;
-const SCREENING_RATIO: f32 = 1.15;
+pub(crate) const SCREENING_RATIO: f32 = 1.15;
 /// No test is steadier than this, however alike its rounded times are.
 const MIN_DEVIATION: f32 = 0.02;
 /// A point this many deviations from the median of the five around it is a spike.
@@ -64,6 +64,7 @@ impl Curve {
 }
 
 /// Whether the running medians of three differ enough on the two sides of some place.
+/// The store repeats this in SQL, as a `StepScreen`, which must pass all that this does.
 fn has_two_levels(points: &[Point]) -> bool {
     let middle = |three: &[Point]| {
         let (low, high) = (three[0].value.min(three[1].value), three[0].value.max(three[1].value));

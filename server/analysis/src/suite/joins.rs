@@ -42,6 +42,11 @@ impl Joins {
         Self(tests.filter_map(join).collect())
     }
 
+    /// Every old and new id.
+    pub fn ids(&self) -> Vec<TestId> {
+        self.0.iter().flat_map(|(old, new)| [*old, *new]).collect()
+    }
+
     /// The ids under which the test's earlier results are stored.
     pub fn former_ids(&self, test: TestId) -> Vec<TestId> {
         self.0.iter().filter(|(_, new)| **new == test).map(|(old, _)| *old).collect()

@@ -7,7 +7,6 @@ use testledger_analysis::{Times, quantile};
 use testledger_api::{DurationEntry, Page};
 use testledger_model::{Test, TestId};
 
-use super::recent::Trend;
 use super::tidy_seconds;
 use crate::digests::Reduced;
 use crate::list::one_of;
@@ -59,7 +58,15 @@ pub fn durations(scope: &Scope) -> Result<Page<DurationEntry>> {
         .sort("tests", |row| row.tests.len())
         .page_with(|rows| {
             let lanes = scope.reduced()?;
-            rows.iter().map(|row| Ok(dress(row, level, &scope.test(row.tests[0])?, &lanes))).collect()
+            let of_lane = |(index, lane): (usize, &Arc<Reduced>)| {
+                let groups = rows.iter().map(|row| if row.slowest_lane == index { &row.tests[..] } else { &[] });
+                lane.recent.trends(&scope.project, &lane.digest, &groups.collect::<Vec<_>>())
+            };
+            let trends = lanes.iter().enumerate().map(of_lane).collect::<Result<Vec<_>>>()?;
+            let entry = |(index, row): (usize, &&Row)| {
+                Ok(dress(row, level, &scope.test(row.tests[0])?, &lanes, &trends[row.slowest_lane][index]))
+            };
+            rows.iter().enumerate().map(entry).collect()
         })
 }
 
@@ -99,18 +106,17 @@ fn grouped(scope: &Scope, level: Level, rows: &[Row], lanes: &[Arc<Reduced>]) ->
         tests.push(test.id);
         *share += row.share;
     }
-    let row = |(tests, share): (Vec<TestId>, f64)| {
-        let times = lanes.iter().enumerate().filter_map(|(index, lane)| Some((index, times_of(trend(lane, &tests))?)));
+    let members: Vec<_> = groups.values().map(|(tests, _)| &tests[..]).collect();
+    let of_lane = |lane: &Arc<Reduced>| {
+        Ok(lane.recent.trends(&scope.project, &lane.digest, &members)?.into_iter().map(times_of).collect())
+    };
+    let by_lane: Vec<Vec<_>> = lanes.iter().map(of_lane).collect::<Result<_>>()?;
+    let row = |(group, (tests, share)): (usize, (Vec<TestId>, f64))| {
+        let times = by_lane.iter().enumerate().filter_map(|(lane, times)| Some((lane, times[group]?)));
         let (slowest_lane, times) = times.rev().max_by(|one, other| one.1.median.total_cmp(&other.1.median))?;
         Some(Row { tests, slowest_lane, times, share })
     };
-    Ok(groups.into_values().filter_map(row).collect())
-}
-
-fn trend(lane: &Reduced, tests: &[TestId]) -> Vec<f32> {
-    let mut trend = Trend::default();
-    tests.iter().for_each(|&test| lane.recent.add_to(&mut trend, test));
-    trend.into_iter().flatten().collect()
+    Ok(groups.into_values().enumerate().filter_map(row).collect())
 }
 
 fn times_of(mut seconds: Vec<f32>) -> Option<Times> {
@@ -118,7 +124,7 @@ fn times_of(mut seconds: Vec<f32>) -> Option<Times> {
     Some(Times { median: quantile(&mut seconds, 0.5)?, p95: quantile(&mut seconds, 0.95)?, total, results })
 }
 
-fn dress(row: &Row, level: Level, first: &Test, lanes: &[Arc<Reduced>]) -> DurationEntry {
+fn dress(row: &Row, level: Level, first: &Test, lanes: &[Arc<Reduced>], trend: &[f32]) -> DurationEntry {
     let tidy = |seconds: f32| tidy_seconds(seconds.into());
     let times_it = |lane: &&Arc<Reduced>| {
         row.tests.iter().any(|&test| lane.digest.test(test).is_some_and(|it| it.times.is_some()))
@@ -136,6 +142,6 @@ fn dress(row: &Row, level: Level, first: &Test, lanes: &[Arc<Reduced>]) -> Durat
         tests: row.tests.len(),
         results: row.times.results.into(),
         share: row.share,
-        trend: trend(slowest, &row.tests).into_iter().map(tidy).collect(),
+        trend: trend.iter().copied().map(tidy).collect(),
     }
 }

@@ -1,12 +1,15 @@
 //! Each test's time in a lane's latest runs, kept beside its digest so that a trend needs no second scan.
 
 use testledger_analysis::LaneDigest;
-use testledger_model::{History, TestId, TestResult};
+use testledger_model::{History, Steady, TestId, TestResult};
+use testledger_store::Project;
+
+use crate::Result;
 
 const RECENT_RUNS: usize = 20;
 
 /// Seconds by run, oldest first. None where nothing was timed.
-pub(super) type Trend = [Option<f32>; RECENT_RUNS];
+type Trend = [Option<f32>; RECENT_RUNS];
 
 /// A sparse table, since a suite whose names churn has far more tests than any run has results.
 #[derive(Default)]
@@ -15,22 +18,28 @@ pub(crate) struct RecentSeconds {
     tests: Vec<(TestId, u32)>,
     runs: Vec<u8>,
     seconds: Vec<f32>,
+    /// Sorted: the tests whose times stayed with the query engine.
+    unread: Vec<TestId>,
+}
+
+/// The attempts of the latest runs, outages aside, each with its run's place in a [`Trend`].
+fn recent_attempts(digest: &LaneDigest) -> impl Iterator<Item = (usize, u8)> {
+    let runs = digest.window_runs();
+    let runs = runs[runs.len().saturating_sub(RECENT_RUNS)..].iter().zip(0..);
+    let attempts = runs.flat_map(|(run, place)| run.attempts.clone().map(move |attempt| (attempt, place)));
+    attempts.filter(|(attempt, _)| digest.attempts[*attempt].outage.is_none())
 }
 
 impl RecentSeconds {
-    pub(crate) fn of(history: &History, digest: &LaneDigest) -> Self {
-        let runs = digest.window_runs();
-        let runs = &runs[runs.len().saturating_sub(RECENT_RUNS)..];
+    pub(crate) fn of(history: &History, digest: &LaneDigest, steady: &Steady) -> Self {
         let mut run_of_attempt = vec![None; history.attempts.len()];
-        for (index, run) in (0..).zip(runs) {
-            let usable = run.attempts.clone().filter(|&attempt| digest.attempts[attempt].outage.is_none());
-            usable.for_each(|attempt| run_of_attempt[attempt] = Some(index));
-        }
+        recent_attempts(digest).for_each(|(attempt, run)| run_of_attempt[attempt] = Some(run));
         let timed = |result: &TestResult| {
             let is_timed = result.outcome.is_executed() && result.seconds().is_some();
             run_of_attempt[result.attempt as usize].filter(|_| is_timed).map(|run| (run, result.raw_seconds))
         };
-        let mut recent = Self::default();
+        let unread = steady.tests.iter().map(|one| one.test).filter(|test| history.series_of(*test).is_none());
+        let mut recent = Self { unread: unread.collect(), ..Self::default() };
         for series in &history.series {
             let mut later_run = None;
             // Backwards, so that a run's latest result is the one kept.
@@ -48,10 +57,33 @@ impl RecentSeconds {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.tests[..]) + size_of_val(&self.runs[..]) + size_of_val(&self.seconds[..])
+        size_of_val(&self.tests[..])
+            + size_of_val(&self.runs[..])
+            + size_of_val(&self.seconds[..])
+            + size_of_val(&self.unread[..])
     }
 
-    pub(super) fn add_to(&self, trend: &mut Trend, test: TestId) {
+    /// For each group of tests, its total in each run that timed it, oldest first.
+    pub(super) fn trends(&self, project: &Project, digest: &LaneDigest, groups: &[&[TestId]]) -> Result<Vec<Vec<f32>>> {
+        let mut trends = vec![Trend::default(); groups.len()];
+        for (trend, tests) in trends.iter_mut().zip(groups) {
+            tests.iter().for_each(|&test| self.add_to(trend, test));
+        }
+        if !self.unread.is_empty() {
+            let is_unread = |test: &TestId| self.unread.binary_search(test).is_ok();
+            let unread: Vec<Vec<_>> =
+                groups.iter().map(|tests| tests.iter().copied().filter(is_unread).collect()).collect();
+            let (attempts, mut runs): (Vec<_>, Vec<_>) =
+                recent_attempts(digest).map(|(attempt, run)| (digest.attempts[attempt].attempt.clone(), run)).unzip();
+            runs.dedup();
+            for (group, run, seconds) in project.steady_seconds(&attempts, &unread)? {
+                *trends[group][usize::from(runs[run])].get_or_insert(0.0) += seconds;
+            }
+        }
+        Ok(trends.into_iter().map(|trend| trend.into_iter().flatten().collect()).collect())
+    }
+
+    fn add_to(&self, trend: &mut Trend, test: TestId) {
         let Ok(index) = self.tests.binary_search_by_key(&test, |(test, _)| *test) else { return };
         let start = index.checked_sub(1).map_or(0, |before| self.tests[before].1);
         for at in start as usize..self.tests[index].1 as usize {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use testledger_api::RunTotals;
-use testledger_model::{Attempt, Counts, History, Lane, Run};
+use testledger_model::{Attempt, Counts, History, Lane, Run, Steady};
 
 use crate::digests::by_run;
 use crate::per_lane::in_parallel;
@@ -78,7 +78,10 @@ impl Scope {
                 lane,
                 &attempts,
                 |all: &Vec<Totals>| size_of_val(&all[..]),
-                || self.with_history(lane, &attempts, 0, |history| scan(&history)),
+                || {
+                    let _turn = self.ledger.0.history_turns.wait();
+                    Ok(scan(self.project.survey(lane, attempts.clone(), 0, 0, &[])?))
+                },
             )?;
             for (&index, &scanned) in batch.iter().zip(scanned.iter()) {
                 totals[index] = Some(*self.cached_for_lane("totals", lane, runs[index], size_of_val, || Ok(scanned))?);
@@ -109,11 +112,16 @@ fn without_scan(attempts: &[Attempt]) -> Option<Totals> {
 }
 
 /// The totals of each run of a history.
-fn scan(history: &History) -> Vec<Totals> {
+fn scan((history, steady): (History, Steady)) -> Vec<Totals> {
     let (mut totals, mut run_of_attempt) = (Vec::new(), Vec::new());
     for run in by_run(&history.attempts) {
         run_of_attempt.extend(run.iter().map(|_| totals.len()));
         totals.push(uncounted(run));
+    }
+    for attempt in steady.attempts {
+        let run = &mut totals[run_of_attempt[attempt.attempt as usize]];
+        run.counts.passed += attempt.latest.results;
+        run.seconds += attempt.latest.seconds;
     }
     for series in &history.series {
         let runs = series
