@@ -45,8 +45,15 @@ fn labels_gather_lanes_and_a_lane_on_both_sides_belongs_to_the_narrower() {
     assert_eq!(field(&failing, "name"), json!(["absent", "fails"]));
     assert_eq!(failing[0]["here"]["lane"], "sanitizer=memcheck,transport=nvlink");
 
+    send(&server, Suite::new().pass("same", 30.0), 2, "label=transport=nvlink,sanitizer=racecheck");
+    let slower = server.items("p", "differences", "here=transport=nvlink&there=transport=tcp&kind=slower_here");
+    assert_eq!(field(&slower, "name"), json!(["slow"]), "one slow lane does not slow its side");
+
     let summary = server.get("projects/p/comparison?here=sanitizer=memcheck&there=transport=nvlink").ok();
-    assert_eq!(field(all(&summary["there"]), "lane"), json!(["transport=nvlink"]));
+    assert_eq!(
+        field(all(&summary["there"]), "lane"),
+        json!(["sanitizer=racecheck,transport=nvlink", "transport=nvlink"])
+    );
     assert!(server.get("projects/p/differences?here=transport=ib").refused(404).contains("transport=ib"));
     assert!(server.get("projects/p/differences?there=nvlink").refused(400).contains("`there`"));
 }

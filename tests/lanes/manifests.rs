@@ -24,6 +24,7 @@ pub(super) fn two_platforms() -> Server {
     send(&server, gpu.pass("test_gather", 20.0), 60, "label=os=linux,arch=gpu");
     send(&server, Suite::new().skip("test_gather", "no device"), 60, "label=os=linux,arch=xpu");
     send(&server, Suite::new().pass("other_suite", 1.0), 60, "label=suite=docs");
+    send(&server, Suite::new().pass("test_gather", 1.0), 60, "label=os=linux,arch=gpu,part=2");
     server
 }
 
@@ -39,7 +40,7 @@ fn declared_tests_come_tightest_first_with_the_lanes_where_they_never_ran() {
         json!([
             ["test_reduce", 0.9, []],
             ["test_gather", 0.2, ["arch=xpu,os=linux"]],
-            ["test_forgotten", null, ["arch=gpu,os=linux"]],
+            ["test_forgotten", null, ["arch=gpu,os=linux", "arch=gpu,os=linux,part=2"]],
             ["test_windows", null, []]
         ])
     );

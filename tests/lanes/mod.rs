@@ -6,6 +6,7 @@ mod cost;
 mod expectations;
 mod findings;
 mod manifests;
+mod pages;
 mod ranks;
 
 use crate::support::{Server, Suite, day};

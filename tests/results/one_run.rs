@@ -65,3 +65,24 @@ fn a_result_has_its_text_output_and_properties_for_each_rank_with_secrets_masked
     assert!(!answer.text.contains("hunter2"));
     server.get(&format!("projects/p/tests/{id}/result?run=2")).refused(404);
 }
+
+#[test]
+fn a_suite_or_class_without_a_name_is_no_level_of_the_tree() {
+    let server = Server::start();
+    server.upload("p", r#"<testsuite><testcase classname="io" name="read"/><testcase name="f[1]"/></testsuite>"#, "");
+    let level = |query: &str| fields(&server.items("p", "tree", query), &["level", "label"]);
+    assert_eq!(level(""), json!([["function", "f"], ["class", "io"]]));
+    assert_eq!((level("class=io"), level("function=f")), (json!([["test", "read"]]), json!([["test", "1"]])));
+}
+
+#[test]
+fn of_very_many_ranks_the_failing_one_is_among_those_shown() {
+    let server = Server::start();
+    for rank in 0..65 {
+        server.upload("p", Suite::new().pass("t", 1.0).xml(), &format!("run=1&rank={rank}"));
+    }
+    server.upload("p", Suite::new().fail("t", "boom").xml(), "run=1&rank=65");
+    let id = server.items("p", "results", "")[0]["id"].clone();
+    let result = server.get(&format!("projects/p/tests/{}/result", id.as_str().unwrap())).ok();
+    assert_eq!((&result["omitted"], &result["cases"][63]["message"]), (&json!(2), &json!("boom")));
+}

@@ -68,7 +68,7 @@ wire! {
         pub kind: DifferenceKind,
         /// The skip reason or the failure's headline. None where the test is absent or only slower.
         pub reason: Option<String>,
-        /// Of several lanes, the worst outcome. None where the test is absent.
+        /// Of several lanes, the worst outcome at its fastest. None where the test is absent.
         pub here: Option<MatrixCell>,
         pub there: Option<MatrixCell>,
     }

@@ -142,6 +142,8 @@ wire! {
         pub run: RunRef,
         /// One for each report that holds the test: by lane, then latest attempt first, then by rank.
         pub cases: Vec<CaseDetail>,
+        /// Reports past the 64 with the worst outcomes, which are left out.
+        pub omitted: usize,
     }
 
     /// One test as one report has it, read again from the original.

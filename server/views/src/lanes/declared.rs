@@ -106,11 +106,18 @@ fn executed(scope: &Scope, digest: &LaneDigest, recorded: &Recorded) -> Result<H
 }
 
 impl LaneRecord {
+    fn platform(&self) -> [Option<&str>; 2] {
+        ["os", "arch"].map(|key| self.digest.lane.get(key))
+    }
+
+    fn lists(&self, test: TestId) -> bool {
+        self.digest.test(test).is_some()
+    }
+
     /// A lane that names no platform and lists none of a manifest's tests runs some other suite.
     fn is_described_by(&self, manifest: &Manifest, recorded: &Recorded) -> bool {
         let mut tests = manifest.tests.iter().flat_map(|declared| &recorded[&declared.name]);
-        ["os", "arch"].iter().any(|key| self.digest.lane.get(key).is_some())
-            || tests.any(|test| self.digest.test(*test).is_some())
+        self.platform() != [None, None] || tests.any(|test| self.lists(*test))
     }
 
     /// A declared name may stand for a whole module, whose timeout covers all its current tests.
@@ -125,7 +132,13 @@ impl LaneRecord {
 
 fn entry(manifest: &str, declared: &Declared, tests: &[TestId], lanes: &[&LaneRecord]) -> DeclaredEntry {
     let lanes = || lanes.iter().filter(|lane| declared.is_for(&lane.digest.lane));
-    let never_ran = lanes().filter(|lane| !tests.iter().any(|test| lane.executed.contains(test)));
+    let ran_in = |lane: &LaneRecord| tests.iter().any(|test| lane.executed.contains(test));
+    // Lanes of one platform may divide a suite, so a lane that does not list a test is excused by one that ran it.
+    let is_excused = |lane: &LaneRecord| {
+        !tests.iter().any(|test| lane.lists(*test))
+            && lanes().any(|other| other.platform() == lane.platform() && ran_in(other))
+    };
+    let never_ran = lanes().filter(|lane| !ran_in(lane) && !is_excused(lane));
     let timed = lanes().filter_map(|lane| Some((lane.p95(tests)?, &lane.digest.lane)));
     let (p95, slowest_lane) = timed.max_by(|one, other| one.0.total_cmp(&other.0)).unzip();
     DeclaredEntry {

@@ -15,8 +15,8 @@ use crate::scope::now;
 use crate::window::given;
 use crate::{Result, Scope};
 
-/// How many tests or ranks a sentence names.
-const NAMED_EXAMPLES: usize = 3;
+/// A sentence names tests or ranks while they fit in this, and always the first.
+const EXAMPLES_BYTES: usize = 80;
 
 pub fn lane_problems(scope: &Scope) -> Result<Page<LaneProblem>> {
     let problems = all_problems(scope)?;
@@ -138,12 +138,14 @@ fn not_executed(scope: &Scope, lane: &Lane, run: &Run) -> Result<Vec<String>> {
 
 /// The first few, and how many more there are.
 fn examples(all: &[impl ToString]) -> Option<String> {
-    let named = all.iter().take(NAMED_EXAMPLES).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    match all.len() {
-        0 => None,
-        1..=NAMED_EXAMPLES => Some(named),
-        count => Some(format!("{named} and {} more", count - NAMED_EXAMPLES)),
+    let mut named = all.first()?.to_string();
+    for (index, next) in all.iter().map(ToString::to_string).enumerate().skip(1) {
+        if named.len() + next.len() > EXAMPLES_BYTES {
+            return Some(format!("{named} and {} more", all.len() - index));
+        }
+        named = format!("{named}, {next}");
     }
+    Some(named)
 }
 
 fn span(time: TimeDelta) -> String {

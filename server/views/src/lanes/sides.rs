@@ -38,11 +38,11 @@ impl Side {
         self.0.iter().filter_map(move |lane| Some((lane.as_ref(), lane.get(test)?)))
     }
 
-    /// The worst outcome, and of those the slowest.
+    /// The worst outcome, and of those the fastest, so that a sanitizer among a side's lanes does not slow it.
     pub(super) fn worst(&self, test: TestId) -> Option<(&LaneResults, &TestResult)> {
-        let seconds = |result: &TestResult| result.seconds().unwrap_or_default();
+        let seconds = |result: &TestResult| result.seconds().unwrap_or(f64::INFINITY);
         self.results(test).max_by(|(_, one), (_, other)| {
-            one.outcome.cmp(&other.outcome).then(seconds(one).total_cmp(&seconds(other)))
+            one.outcome.cmp(&other.outcome).then(seconds(other).total_cmp(&seconds(one)))
         })
     }
 

@@ -5,31 +5,35 @@ use std::io::Read;
 use std::sync::Arc;
 
 use testledger_api::{CaseDetail, CaseProperty, PhaseSeconds, ResultDetail, RunQuery};
+use testledger_formats::secrets::{MASK, is_secret};
 use testledger_formats::{Details, Entry, Keep, Limits, Parsed};
 use testledger_model::{Placement, Report, ReportId, ReportKind, TestId};
 
 use crate::{Error, Result, Scope};
-use testledger_formats::secrets::{MASK, is_secret};
 
+/// A job of a thousand ranks has a report for each. Those with the worst outcomes are the ones read.
+const MAX_REPORTS: usize = 64;
 /// Shorter secrets are not looked for in output, where they would match by chance.
 const MIN_HIDDEN_BYTES: usize = 8;
 
 pub fn result(scope: &Scope, test: TestId, query: &RunQuery) -> Result<ResultDetail> {
     let (names, run) = (scope.test(test)?, scope.chosen_run(query)?);
-    let cases = scope.cached(("cases", test, &run.key, query.attempt), || {
+    let detail = scope.cached(("cases", test, &run.key, query.attempt), || {
         let is_wanted =
             |at: &Placement| scope.admits(&at.lane) && query.attempt.is_none_or(|number| number == at.attempt);
         let mut reports: Vec<_> = run.reports.iter().filter(|report| is_wanted(&report.placement)).cloned().collect();
         // Of a hundred shards, one holds the test.
-        let holders: Vec<_> = scope.project.rows(&reports, Some(&[test]))?.iter().map(|row| row.report).collect();
-        reports.retain(|report| holders.contains(&report.id));
+        let mut rows = scope.project.rows(&reports, Some(&[test]))?;
+        rows.sort_by_key(|row| Reverse(row.outcome));
+        let omitted = rows.drain(rows.len().min(MAX_REPORTS)..).len();
+        reports.retain(|report| rows.iter().any(|row| row.report == report.id));
         reports.sort_by(|one, other| order(one).cmp(&order(other)));
-        cases(scope, test, &reports)
+        Ok(ResultDetail { test: names, run: run.as_ref().into(), cases: cases(scope, test, &reports)?, omitted })
     })?;
-    if cases.is_empty() {
+    if detail.cases.is_empty() {
         return Err(Error::NotFound(format!("the run {:?} has no result of this test in these lanes", run.key)));
     }
-    Ok(ResultDetail { test: names, run: run.as_ref().into(), cases: Arc::unwrap_or_clone(cases) })
+    Ok(Arc::unwrap_or_clone(detail))
 }
 
 fn order(report: &Report) -> impl Ord {

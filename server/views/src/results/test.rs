@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use testledger_analysis::quantile;
 use testledger_api::{MetricPoint, RunRef, TestCell, TestDetail, TestLane, TestMessage, TestMetric};
+use testledger_formats::secrets::is_secret;
 use testledger_model::{Attempt, History, Lane, Outcome, Run, TestId, TestResult};
 use testledger_store::Row;
 
@@ -16,7 +17,6 @@ use crate::per_lane::in_parallel;
 use crate::review::Ownership;
 use crate::verdicts::Joins;
 use crate::{Result, Scope};
-use testledger_formats::secrets::is_secret;
 
 /// Charged for each attempt of a kept [`LaneRecord`].
 const ATTEMPT_BYTES: usize = 512;

@@ -46,21 +46,22 @@ pub fn tree(scope: &Scope, query: &RunQuery) -> Result<Page<TreeNode>> {
 }
 
 fn nodes(tests: &Tests, query: &RunQuery, results: &RunResults, rows: &[&Row]) -> Vec<Node> {
-    let mut nodes = HashMap::<(&str, Option<TestId>), Node>::default();
+    let mut nodes = HashMap::<(&str, u8, Option<TestId>), Node>::default();
     for &row in rows {
         let (id, result) = results.get(row);
         let Some(test) = tests.get(*id) else { continue };
         let (level, label) = place(query, test);
-        let node = nodes.entry((label, (level == TreeLevel::Test).then_some(*id))).or_insert_with(|| Node {
-            level,
-            label: match (level, test.variant.as_str()) {
-                (TreeLevel::Test, variant) if !variant.is_empty() => format!("{label} ({variant})"),
-                _ => label.into(),
-            },
-            counts: Counts::default(),
-            seconds: 0.0,
-            rows: Vec::new(),
-        });
+        let node =
+            nodes.entry((label, level as u8, (level == TreeLevel::Test).then_some(*id))).or_insert_with(|| Node {
+                level,
+                label: match (level, test.variant.as_str()) {
+                    (TreeLevel::Test, variant) if !variant.is_empty() => format!("{label} ({variant})"),
+                    _ => label.into(),
+                },
+                counts: Counts::default(),
+                seconds: 0.0,
+                rows: Vec::new(),
+            });
         node.counts.add(result.outcome);
         node.seconds += result.seconds().unwrap_or_default();
         node.rows.push(*row);
@@ -70,14 +71,16 @@ fn nodes(tests: &Tests, query: &RunQuery, results: &RunResults, rows: &[&Row]) -
     nodes.into_iter().map(|(_, node)| node).collect()
 }
 
-/// The child of the query's node that holds a test.
+/// The child of the query's node that holds a test. A suite or class without a name is no level.
 fn place<'a>(query: &RunQuery, test: &'a Test) -> (TreeLevel, &'a str) {
     match (query, test.parameters()) {
-        (RunQuery { function: Some(_), .. }, parameters) => (TreeLevel::Test, parameters.unwrap_or(&test.name)),
-        (RunQuery { class: Some(_), .. }, Some(_)) => (TreeLevel::Function, test.function()),
-        (RunQuery { class: Some(_), .. }, None) => (TreeLevel::Test, &test.name),
-        (RunQuery { suite: Some(_), .. }, _) => (TreeLevel::Class, &test.class),
-        _ => (TreeLevel::Suite, &test.suite),
+        (RunQuery { function: Some(_), .. }, parameters) => {
+            (TreeLevel::Test, parameters.filter(|text| !text.is_empty()).unwrap_or(&test.name))
+        }
+        (RunQuery { suite: None, class: None, .. }, _) if !test.suite.is_empty() => (TreeLevel::Suite, &test.suite),
+        (RunQuery { class: None, .. }, _) if !test.class.is_empty() => (TreeLevel::Class, &test.class),
+        (_, Some(_)) => (TreeLevel::Function, test.function()),
+        (_, None) => (TreeLevel::Test, &test.name),
     }
 }
 
