@@ -14,8 +14,10 @@ fn page(files: &[(&str, String)]) -> String {
 
 #[test]
 fn one_report_shows_its_failures_skips_and_output_as_text() {
-    let failure = r#"<properties><property name="api_key" value="hunter2"/><property name="gpu" value="H200"/></properties>
-        <failure message="1 != 2">&lt;script&gt;alert(1)&lt;/script&gt;</failure><system-out>ring is full</system-out>"#;
+    let failure = r#"<properties><property name="api_key" value="hunter2"/>
+        <property name="gpu" value="H200"/></properties>
+        <failure message="1 != 2">&lt;script&gt;alert(1)&lt;/script&gt;</failure>
+        <system-out>ring is full</system-out>"#;
     let suite = Suite::new().case("<b>::<i>", 2.0, failure).skip("c", "needs \"2\" GPUs").skip("d", "needs \"2\" GPUs");
     let page = page(&[("junit.xml", suite.xml())]);
     assert_says(&page, &["Failures (1)", "&lt;b&gt;::&lt;i&gt;", "&lt;script&gt;alert(1)", "ring is full", "H200"]);

@@ -21,8 +21,7 @@ pub struct Owners {
 impl Owners {
     pub fn run(self) -> Result<()> {
         let (project, file) = (self.project.connect()?, OwnersFile { codeowners: read_text(&self.file)? });
-        project.connection.put::<()>(&project.route("owners"), &file)?;
-        let view: OwnersView = project.connection.get(&project.route("owners"), &())?;
+        let view: OwnersView = project.connection.put(&project.route("owners"), &file)?;
         print(&format!(
             "Stored {}; {} without one",
             counted(view.owners.len(), "owner"),

@@ -17,6 +17,9 @@ pub struct Review {
     /// Only the tests of this owner from CODEOWNERS
     #[arg(long)]
     owner: Option<String>,
+    /// Only the tests with this run type or CTest label from a manifest
+    #[arg(long)]
+    tag: Option<String>,
     /// Only lanes that carry this label. Repeat it for more
     #[arg(long, value_name = "KEY=VALUE")]
     label: Vec<String>,
@@ -41,14 +44,15 @@ enum Format {
 
 impl Review {
     pub fn run(self) -> Result<()> {
-        let Self { week, format, owner, label, branch, project } = self;
+        let Self { week, format, owner, tag, label, branch, project } = self;
         let format = Some(match format {
             Format::Markdown => ReviewFormat::Markdown,
             Format::Html => ReviewFormat::Html,
             Format::Json => ReviewFormat::Json,
             Format::Slack => ReviewFormat::Slack,
         });
-        let (project, query) = (project.connect()?, ReviewQuery { week, owner, branch, label, format, lane: None, tag: None });
+        let (project, query) =
+            (project.connect()?, ReviewQuery { week, owner, branch, label, format, lane: None, tag });
         print(&project.connection.get_text(&project.route("review"), &query)?)
     }
 }

@@ -30,15 +30,13 @@ impl RequestError {
 
     pub(super) fn answered(address: &str, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
         let location = headers.get(LOCATION).and_then(|location| location.to_str().ok());
-        let mut message = match (serde_json::from_slice::<Problem>(body), location) {
+        let message = match (serde_json::from_slice::<Problem>(body), location) {
             (Ok(problem), _) => format!("{} ({status})", problem.detail),
             (_, Some(location)) => format!("{address} redirects to {location}: give --url the server's final address"),
+            _ if status == StatusCode::UNAUTHORIZED => format!("{address} answered {status}: check TESTLEDGER_TOKEN"),
             _ if retry::is_outage(status) => format!("{address} answered {status}"),
             _ => format!("{address} answered {status}, and not as testledger does: check --url and any proxy"),
         };
-        if status == StatusCode::UNAUTHORIZED {
-            message += "; the token comes from TESTLEDGER_TOKEN or --token";
-        }
         if retry::is_outage(status) {
             Self::Outage(message)
         } else {

@@ -97,8 +97,8 @@ impl Connection {
         self.exchange(Repeat::Harmless, || self.client.put(url.clone()).body(body.to_vec()))
     }
 
-    /// The server stores a report once however often it arrives. The body is in memory because reqwest, streaming from a
-    /// file, loses an answer that comes before the last byte is sent, such as a 401 or a 413.
+    /// The server stores a report once however often it arrives. The body is in memory because reqwest, streaming
+    /// from a file, loses an answer that comes before the last byte is sent, such as a 401 or a 413.
     fn post_gzip<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize, gzip: Vec<u8>) -> Result<T> {
         let (url, body) = (self.route(route, query)?, Bytes::from(gzip));
         let timeout = self.timeout + Duration::from_secs(body.len() as u64 / SLOWEST_UPLOAD_BYTES_A_SECOND);

@@ -132,7 +132,7 @@ impl Header {
     }
 }
 
-/// Undoes a spreadsheet's dressing of a key that is all digits. 3.07628E+10 has lost some, and would join unrelated runs.
+/// Undoes a spreadsheet's dressing of a key that is all digits. 3.07628E+10 has lost some, and would join runs.
 fn undressed(column: &str, text: &str) -> Result<String> {
     static DRESSED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^(?:(?<whole>\d{1,3}(?:[,\s]\d{3})+|\d+)(?:\.0)?|(?<digits>\d(?:[.,]\d+)?)E\+(?<power>\d+))$")

@@ -32,7 +32,7 @@ pub fn spans_runs(reports: &[Found]) -> bool {
 }
 
 /// Gives a run to each report that has neither run nor commit. Reports share one if they were written together and
-/// repeat no test, as a file per class or per rank does. Its key comes from its first report, so it is the same each time.
+/// repeat no test, as a file per class or per rank does. Its key is its first report's, so it never changes.
 pub fn gather(reports: &mut [Found]) {
     let mut loose: Vec<_> =
         reports.iter_mut().filter(|found| found.query.run.is_none() && found.query.commit.is_none()).collect();

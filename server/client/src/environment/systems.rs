@@ -185,8 +185,8 @@ mod tests {
 
     #[test]
     fn azure() {
-        let job = "TF_BUILD=True BUILD_BUILDID=9 SYSTEM_JOBATTEMPT=2 BUILD_SOURCEVERSION=c BUILD_SOURCEBRANCH=refs/heads/a/main \
-                   SYSTEM_JOBPOSITIONINPHASE=2 SYSTEM_TOTALJOBSINPHASE=2";
+        let job = "TF_BUILD=True BUILD_BUILDID=9 SYSTEM_JOBATTEMPT=2 BUILD_SOURCEVERSION=c \
+                   BUILD_SOURCEBRANCH=refs/heads/a/main SYSTEM_JOBPOSITIONINPHASE=2 SYSTEM_TOTALJOBSINPHASE=2";
         let place = "SYSTEM_COLLECTIONURI=https://a/o/ 'SYSTEM_TEAMPROJECT=P Q'";
         check(&format!("{job} {place}"), "9 2 c a/main 2/2 https://a/o/P%20Q/_build/results?buildId=9");
         let request = "SYSTEM_PULLREQUEST_PULLREQUESTID=7 SYSTEM_PULLREQUEST_SOURCEBRANCH=refs/heads/main";

@@ -32,7 +32,7 @@ const COMPRESSION_BUFFER_BYTES: usize = 256 << 10;
 
 #[derive(Debug, Args)]
 pub struct Upload {
-    /// Files, folders, globs and archives, or - for standard input [default: the XML files here that git does not track]
+    /// Files, folders, globs and archives, or - for standard input [default: XML files that git does not track]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// A CSV that places old reports, with the columns path,run,commit,branch,time,labels,attempt,rank

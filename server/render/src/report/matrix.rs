@@ -31,7 +31,10 @@ pub(super) fn matrix(reports: &Reports) -> Option<Section> {
             (table(reports, &columns, &differing))
         }
         @if !same.is_empty() {
-            details { summary { (counted(same.len(), "test")) " with one outcome in every report" } (table(reports, &columns, &same)) }
+            details {
+                summary { (counted(same.len(), "test")) " with one outcome in every report" }
+                (table(reports, &columns, &same))
+            }
         }
     };
     Some(Section { id: "matrix", title: "Matrix".into(), body })
@@ -42,14 +45,21 @@ fn table(reports: &Reports, columns: &BTreeSet<usize>, rows: &[Vec<&Placed>]) ->
     html! {
         div.matrix tabindex="0" {
             table {
-                thead { tr { th scope="col" { "Test" } @for report in columns { th scope="col" { (reports.labels[*report]) } } } }
+                thead {
+                    tr {
+                        th scope="col" { "Test" }
+                        @for report in columns { th scope="col" { (reports.labels[*report]) } }
+                    }
+                }
                 @for row in &rows[..shown] {
                     tr {
                         th.name scope="row" { (row[0].full_name()) }
                         @for report in columns {
                             @if let Some(result) = row.iter().find(|result| result.report == *report) {
                                 @let outcome = result.entry.outcome;
-                                td class=(outcome.as_str()) { a href={ "#" (result.anchor()) } title=(outcome.as_str()) { (symbol(outcome)) } }
+                                td class=(outcome.as_str()) {
+                                    a href={ "#" (result.anchor()) } title=(outcome.as_str()) { (symbol(outcome)) }
+                                }
                             } @else { td {} }
                         }
                     }

@@ -84,7 +84,8 @@ fn header(title: &str, reports: &Reports, unread: &[String]) -> Markup {
             div.totals {
                 @for outcome in Outcome::ALL {
                     div class=(if counts.of(outcome) > 0 { outcome.as_str() } else { "quiet" }) {
-                        strong { (Unit::Count.format(counts.of(outcome) as f64)) } (symbol(outcome)) " " (outcome.as_str())
+                        strong { (Unit::Count.format(counts.of(outcome) as f64)) }
+                        (symbol(outcome)) " " (outcome.as_str())
                     }
                 }
             }

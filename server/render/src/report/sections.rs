@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use maud::html;
 use testledger_charts::Unit;
-use testledger_model::Outcome;
+use testledger_model::{Finding, Outcome};
 
 use super::{Placed, Reports, Section, bar};
 use crate::words::{counted, tally};
@@ -48,8 +48,6 @@ pub(super) fn findings(reports: &Reports) -> Option<Section> {
     let body = html! {
         @for sightings in findings.values() {
             @let finding = sightings[0].1;
-            @let frames = finding.stack.iter().map(|frame| [&frame.function, &frame.location].map(|part| part.as_deref().unwrap_or("?")).join("  "));
-            @let is_hit = |result: &&Placed| sightings.iter().any(|(report, one)| *report == result.report && one.tests.contains(&result.entry.test));
             details.result {
                 summary {
                     span.outcome.failed { (finding.tool.as_str()) }
@@ -61,8 +59,10 @@ pub(super) fn findings(reports: &Reports) -> Option<Section> {
                     span.quiet { (counted(sightings.iter().map(|(_, one)| one.hits).sum::<u64>(), "hit")) }
                 }
                 div.contents {
-                    @if !finding.stack.is_empty() { pre { (frames.collect::<Vec<_>>().join("\n")) } }
-                    @for result in reports.results.iter().filter(is_hit) { div { (reports.link(result)) } }
+                    @if !finding.stack.is_empty() { pre { (stack(finding)) } }
+                    @for (report, sighting) in sightings {
+                        @for result in hit_by(sighting, *report, reports) { div { (reports.link(result)) } }
+                    }
                 }
             }
         }
@@ -72,6 +72,15 @@ pub(super) fn findings(reports: &Reports) -> Option<Section> {
         title: format!("Sanitizer findings ({})", findings.len()),
         body,
     })
+}
+
+fn stack(finding: &Finding) -> String {
+    let frames = finding.stack.iter().map(|frame| [&frame.function, &frame.location]);
+    frames.map(|parts| parts.map(|part| part.as_deref().unwrap_or("?")).join("  ") + "\n").collect()
+}
+
+fn hit_by<'a>(finding: &'a Finding, report: usize, reports: &'a Reports) -> impl Iterator<Item = &'a Placed<'a>> {
+    reports.results.iter().filter(move |result| result.report == report && finding.tests.contains(&result.entry.test))
 }
 
 pub(super) fn skips(reports: &Reports) -> Option<Section> {
@@ -84,9 +93,15 @@ pub(super) fn skips(reports: &Reports) -> Option<Section> {
     let body = html! {
         @for (reason, results) in &reasons {
             details.group {
-                summary { span.wide { (reason.unwrap_or("No reason given")) } span.quiet { (counted(results.len(), "skip")) } }
+                summary {
+                    span.wide { (reason.unwrap_or("No reason given")) }
+                    span.quiet { (counted(results.len(), "skip")) }
+                }
                 @for result in results {
-                    div.result.line { span.wide { (reports.link(result)) } span.quiet { (result.entry.location.unwrap_or_default()) } }
+                    div.result.line {
+                        span.wide { (reports.link(result)) }
+                        span.quiet { (result.entry.location.unwrap_or_default()) }
+                    }
                 }
             }
         }
@@ -107,7 +122,8 @@ pub(super) fn slowest(reports: &Reports) -> Option<Section> {
             @for (seconds, result) in timed.iter().take(SLOWEST_SHOWN) {
                 tr {
                     td { (reports.link(result)) }
-                    td.share { div.bar aria-hidden="true" { span.time style=(format!("width:{:.1}%", seconds / longest * 100.0)) {} } }
+                    @let width = format!("width:{:.1}%", seconds / longest * 100.0);
+                    td.share { div.bar aria-hidden="true" { span.time style=(width) {} } }
                     td.number { (result.time()) }
                 }
             }
