@@ -119,6 +119,29 @@ fn a_finding_is_new_once_and_fixed_once() {
 }
 
 #[test]
+fn a_test_that_a_finding_fails_is_told_of_with_the_finding() {
+    let server = Server::start();
+    let crash = r#"<failure message="crashed"/><system-out>ring.cpp:7:3: runtime error: division by zero</system-out>"#;
+    nightly(&server, 5..12, "sanitizer=ubsan", |day| {
+        healthy().case("Ring::Push", 0.1, if day >= 8 { crash } else { "" })
+    });
+    let lines = changes(&review(&server, ""));
+    assert!(lines.len() == 1 && lines[0].starts_with("finding: ubsan"), "{lines:?}");
+}
+
+#[test]
+fn a_silenced_test_is_not_also_broken_in_a_lane_that_has_not_run_since() {
+    let server = Server::start();
+    let suite = |day| match day {
+        11.. => healthy().skip("a::test_x", "later"),
+        _ => failing_if(healthy(), "a::test_x", (day >= 7).then_some("bad sum")),
+    };
+    nightly(&server, 5..12, "transport=tcp", suite);
+    nightly(&server, 5..11, "transport=ib", suite);
+    assert_eq!(changes(&review(&server, "")), ["silenced: a::test_x"]);
+}
+
+#[test]
 fn a_flaky_test_is_cured_by_passing_and_not_by_being_skipped() {
     let server = Server::start();
     let suite = |run: u64| {

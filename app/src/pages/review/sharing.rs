@@ -73,10 +73,20 @@ fn addition(present: Vec<Webhook>) -> AnyView {
     };
     form("Add the webhook", request).fields(vec![
         input_field("url", "url", "Address", "", "It is a secret, which only admins can read."),
-        select_field("format", "Format", "slack", &[("slack", "Slack"), ("json", "Plain JSON")]),
-        select_field("weekday", "Post the review of the last whole week on", "Mon", &DAYS),
-        input_field("number", "hour", "At this hour, in UTC", "8", ""),
-        input_field("text", "owner", "Only for this owner", "", "Leave it empty for the whole project."),
+        group(
+            "pair",
+            vec![
+                select_field("format", "Format", "slack", &[("slack", "Slack"), ("json", "Plain JSON")]),
+                input_field("text", "owner", "Only for this owner", "", "Leave it empty for the whole project."),
+            ],
+        ),
+        group(
+            "pair",
+            vec![
+                select_field("weekday", "Post the review of the last whole week on", "Mon", &DAYS),
+                input_field("number", "hour", "At this hour, in UTC", "8", ""),
+            ],
+        ),
         checkbox("alerts", "yes", "Alert on a new breakage, a new finding and a silent lane", true),
     ])
 }

@@ -3,8 +3,9 @@
 use testledger_api::{LaneWeek, Review, ReviewLine, ReviewSection, WeekTotals};
 use testledger_charts::Unit;
 
-/// A section's other lines are only counted, which keeps a review to two printed pages.
-const LINES_SHOWN: usize = 3;
+/// Of one section, and of all. Further lines are only counted, which keeps a review to two printed pages.
+const MAX_SECTION_LINES: usize = 5;
+const MAX_LINES: usize = 18;
 /// The other lanes are only counted.
 const LANES_SHOWN: usize = 12;
 
@@ -47,8 +48,10 @@ pub(super) fn byline(line: &ReviewLine) -> String {
 }
 
 /// The lines to show, and how many are left.
-pub(super) fn shown_lines(section: &ReviewSection) -> (&[ReviewLine], Option<String>) {
-    first_of(&section.lines, section.total, LINES_SHOWN)
+pub(super) fn shown_lines<'a>(review: &Review, section: &'a ReviewSection) -> (&'a [ReviewLine], Option<String>) {
+    let fits =
+        |limit: &usize| review.sections.iter().map(|section| section.total.min(*limit)).sum::<usize>() <= MAX_LINES;
+    first_of(&section.lines, section.total, (1..=MAX_SECTION_LINES).rfind(fits).unwrap_or(1))
 }
 
 pub(super) fn shown_lanes(review: &Review) -> (&[LaneWeek], Option<String>) {

@@ -85,13 +85,13 @@ fn changes(review: &Review) -> Markup {
         h2 { "What changed" }
         table.changes {
             @for section in &review.sections {
-                @let (lines, more) = shown_lines(section);
+                @let (lines, more) = shown_lines(review, section);
                 tr {
                     th scope="row" { (section.topic.heading()) }
                     td { ul {
                         @for line in lines {
                             li {
-                                b { (line.title) } " "
+                                b { (line.title) "." } " "
                                 @if let Some(rank) = review.rank_of(line) {
                                     span.aside { "Number " (rank) " above." }
                                 } @else {

@@ -22,7 +22,7 @@ pub fn slack(review: &Review, url: Option<&str>) -> Value {
         blocks.push(block([paragraph([bold("Most worth doing")]), list("ordered", actions)]));
     }
     for section in &review.sections {
-        let (lines, more) = shown_lines(section);
+        let (lines, more) = shown_lines(review, section);
         let titles = lines.iter().map(|line| line.title.clone()).chain(more).map(|title| paragraph([plain(&title)]));
         blocks.push(block([paragraph([bold(section.topic.heading())]), list("bullet", titles)]));
     }

@@ -25,7 +25,7 @@ pub fn markdown(review: &Review, url: Option<&str>) -> String {
         blocks.push(COST_EXPLAINED.into());
     }
     for section in &review.sections {
-        let (lines, more) = shown_lines(section);
+        let (lines, more) = shown_lines(review, section);
         let item = |line: &ReviewLine| match review.rank_of(line) {
             Some(rank) => format!("- {} (number {rank} above)", text(&line.title)),
             None => format!("- **{}.** {} {}", text(&line.title), details(line), text(&line.owners.join(", "))),

@@ -1,7 +1,7 @@
 //! What is worth an alert now: breakages, open findings and silent lanes. Knows nothing of what was sent.
 
 use chrono::TimeDelta;
-use testledger_api::{ReviewLine, ReviewTopic};
+use testledger_api::{BrokenTest, ReviewLine, ReviewTopic};
 use testledger_model::Time;
 
 use super::period::Period;
@@ -28,18 +28,18 @@ pub fn alerts(scope: &Scope) -> Result<Vec<Alert>> {
         return Ok(Vec::new());
     }
     let period = Period::new(scope.clone(), None, now - TimeDelta::weeks(1), now, now)?;
-    let mut alerts = Vec::new();
-    for cause in
-        failures::causes(&period, all::broken(scope)?.iter()).iter().filter(|cause| is_recent(cause[0].first_bad.time))
-    {
+    let (mut alerts, findings, broken) = (Vec::new(), all_findings(scope)?, all::broken(scope)?);
+    let broken = broken.iter().filter(|test| {
+        is_recent(test.first_bad.time)
+            && !failures::is_from_finding(&findings, test.test.id, &test.lanes, &test.first_bad)
+    });
+    for cause in &failures::causes(&period, broken) {
         // The last pass stays the same when a late upload shows an earlier failure.
-        let since =
-            |test: &testledger_api::BrokenTest| test.last_good.as_ref().map(|run| run.run.clone()).unwrap_or_default();
+        let since = |test: &BrokenTest| test.last_good.as_ref().map(|run| run.run.clone()).unwrap_or_default();
         let marks = cause.iter().map(|test| format!("broken {} after {}", test.test.id, since(test))).collect();
         alerts.push(Alert { line: failures::breakage(&period, ReviewTopic::Broken, cause), marks });
     }
-    for finding in all_findings(scope)?.iter().filter(|finding| finding.gone.is_none() && is_recent(finding.first.time))
-    {
+    for finding in findings.iter().filter(|finding| finding.gone.is_none() && is_recent(finding.first.time)) {
         let marks = vec![format!("finding {}", finding.id)];
         alerts.extend(lanes::finding(&period, finding).map(|line| Alert { line, marks }));
     }

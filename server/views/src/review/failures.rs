@@ -1,44 +1,62 @@
-//! The review's lines about failures: broken, failing, fixed, silenced, flaky and order-dependent.
+//! The review's lines about failures: broken, failing, fixed, silenced and order-dependent.
 
 use foldhash::{HashMap, HashSet};
 use testledger_analysis::failure_pattern;
-use testledger_api::{BrokenTest, FailureRef, FlakyTest, Resolution, ResolvedTest, ReviewLine, ReviewTopic};
-use testledger_model::{Outcome, Test, TestId};
+use testledger_api::{BrokenTest, FailureRef, FindingEntry, Resolution, ResolvedTest, ReviewLine, ReviewTopic, RunRef};
+use testledger_model::{Lane, Outcome, Test, TestId};
 
 use super::period::{Failures, Period, grouped};
 use super::words::{self, count};
 use crate::Result;
+use crate::lanes::all_findings;
 use crate::verdicts::all;
 
 /// When one run breaks more tests than this, each with a message of its own, the run is their cause.
 const MAX_LONE_FAILURES: usize = 2;
-/// A message needs this many words to tie together flaky tests of different functions.
-const MIN_TELLING_WORDS: usize = 4;
-/// How the messages begin that any failed assertion has.
-const BARE_ASSERTIONS: [&str; 3] = ["assert", "expected", "value of"];
 
 pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
     let Period { scope, .. } = period;
     let known: HashSet<_> = period.earlier(all::broken)?.iter().map(|test| test.test.id).collect();
+    let (resolved, findings) = (all::resolved(scope)?, all_findings(scope)?);
+    let silenced = resolved.iter().filter(|test| test.kind == Resolution::Silenced);
+    let silenced: HashMap<_, _> = silenced.map(|test| (test.test.id, test.ended.time)).collect();
+    // A lane that has not run since a test was silenced still ends on its failure.
+    let is_own_news = |test: &&BrokenTest| {
+        silenced.get(&test.test.id).is_none_or(|&ended| test.latest_failure.run.time >= ended)
+            && !is_from_finding(&findings, test.test.id, &test.lanes, &test.first_bad)
+    };
     let mut lines = Vec::new();
-    for cause in causes(period, all::broken(scope)?.iter()) {
+    for cause in causes(period, all::broken(scope)?.iter().filter(is_own_news)) {
         let new = !cause.iter().any(|test| test.first_bad.time < period.start && known.contains(&test.test.id));
         lines.push(ReviewLine { new, ..breakage(period, ReviewTopic::Broken, &cause) });
     }
     // A flaky test that happens to have failed last is told of as flaky.
     let flaky_tests: HashSet<_> = all::flaky(scope)?.iter().map(|test| test.test.id).collect();
-    for cause in causes(period, all::failing(scope)?.iter().filter(|test| !flaky_tests.contains(&test.test.id))) {
+    for cause in causes(
+        period,
+        all::failing(scope)?.iter().filter(is_own_news).filter(|test| !flaky_tests.contains(&test.test.id)),
+    ) {
         let new = cause[0].first_bad.time >= period.start;
         lines.push(ReviewLine { new, ..breakage(period, ReviewTopic::Failing, &cause) });
     }
-    let resolved = all::resolved(scope)?;
     let resolved = resolved.iter().filter(|test| test.ended.time >= period.start && period.covers(&test.test));
+    let resolved = resolved.filter(|test| {
+        test.kind == Resolution::Silenced || !is_from_finding(&findings, test.test.id, &test.lanes, &test.first_bad)
+    });
     lines.extend(
         grouped(resolved, |test| (change(period, test), &test.ended.run)).iter().map(|cause| resolution(period, cause)),
     );
-    lines.extend(flaky(period)?);
     lines.extend(order_dependent(period)?);
     Ok(lines)
+}
+
+/// Whether the test began to fail with a finding in its output, whose line then tells of both.
+pub(super) fn is_from_finding(findings: &[FindingEntry], test: TestId, lanes: &[Lane], first_bad: &RunRef) -> bool {
+    findings.iter().any(|finding| {
+        finding.first.run == first_bad.run
+            && lanes.iter().all(|lane| finding.lanes.contains(lane))
+            && finding.tests.iter().any(|hit| hit.test.id == test && !hit.passed)
+    })
 }
 
 /// Tests that began to fail in one run with one pattern of message.
@@ -103,64 +121,6 @@ fn change(period: &Period, test: &ResolvedTest) -> &'static str {
     }
 }
 
-fn flaky(period: &Period) -> Result<Vec<ReviewLine>> {
-    let (now, before) = (all::flaky(&period.scope)?, period.earlier(all::flaky)?);
-    let known: HashSet<_> = before.iter().map(|test| test.test.id).collect();
-    let mut lines = Vec::new();
-    for cause in grouped(now.iter().filter(|test| period.covers(&test.test)), |test| flaky_cause(test)) {
-        let line = flaky_line(period, ReviewTopic::Flaky, &cause);
-        let failures = period.failures(cause.iter().map(|test| (test.test.id, &test.lanes[..], period.start)));
-        let is_recent = cause.iter().any(|test| test.last_seen.time >= period.start);
-        lines.push(ReviewLine {
-            evidence: format!("{} {}", flakes(&cause, &line, "Flaked"), toll(period, &line, &failures)),
-            message: message(&line, cause.iter().map(|test| (&test.test, &test.latest_failure))),
-            cost: failures.cost,
-            new: is_recent && !cause.iter().any(|test| known.contains(&test.test.id)),
-            ..line
-        });
-    }
-    let still_flaky: HashSet<_> = now.iter().map(|test| test.test.id).collect();
-    let is_cured = |test: &&FlakyTest| {
-        !still_flaky.contains(&test.test.id) && period.covers(&test.test) && only_passed(period, test)
-    };
-    for cause in grouped(before.iter().filter(is_cured), |test| flaky_cause(test)) {
-        let line = flaky_line(period, ReviewTopic::NoLongerFlaky, &cause);
-        let last = cause.iter().map(|test| test.last_seen.time).max().unwrap_or(period.start);
-        let evidence = format!("No flake since {}. {}", words::day(last), flakes(&cause, &line, "Had flaked"));
-        lines.push(ReviewLine { evidence, ..line });
-    }
-    Ok(lines)
-}
-
-fn flaky_line(period: &Period, topic: ReviewTopic, cause: &[&FlakyTest]) -> ReviewLine {
-    period.line(topic, cause.iter().map(|test| &test.test), cause.iter().flat_map(|test| &test.lanes))
-}
-
-/// A message that says something ties tests together, and so do the parameters of one function.
-fn flaky_cause(test: &FlakyTest) -> (String, Option<(&str, &str)>) {
-    let pattern = failure_pattern(&test.latest_failure.message).to_lowercase();
-    let words = pattern.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count();
-    let is_telling = words >= MIN_TELLING_WORDS && !BARE_ASSERTIONS.iter().any(|start| pattern.starts_with(start));
-    (pattern, (!is_telling).then(|| (test.test.class.as_str(), test.test.function())))
-}
-
-fn flakes(cause: &[&FlakyTest], line: &ReviewLine, verb: &str) -> String {
-    let sum = |of: fn(&FlakyTest) -> u64| cause.iter().map(|test| of(test) as usize).sum::<usize>();
-    let (flakes, results) = (sum(|test| test.flakes), count(sum(|test| test.results), "result"));
-    format!("{verb} in {flakes} of {results} over four weeks, in {}.", words::lanes(&line.lanes))
-}
-
-/// Skipping a flaky test, or deleting it, does not cure it.
-fn only_passed(period: &Period, test: &FlakyTest) -> bool {
-    let failures = period.failures([(test.test.id, &test.lanes[..], period.start)].into_iter());
-    let executed_last =
-        period.digests_of(&test.lanes).filter_map(|digest| Some((digest, digest.test(test.test.id)?.latest)));
-    let has_passed = executed_last
-        .into_iter()
-        .any(|(digest, latest)| latest.outcome == Outcome::Passed && digest.run_of(&latest).time >= period.start);
-    has_passed && failures.jobs + failures.retried == 0
-}
-
 fn order_dependent(period: &Period) -> Result<Vec<ReviewLine>> {
     let known: HashSet<_> = period.earlier(all::order_dependent)?.iter().map(|test| test.test.id).collect();
     let tests = all::order_dependent(&period.scope)?;
@@ -188,12 +148,15 @@ fn order_dependent(period: &Period) -> Result<Vec<ReviewLine>> {
 }
 
 /// The message of the test that the title names.
-fn message<'a>(line: &ReviewLine, failures: impl Iterator<Item = (&'a Test, &'a FailureRef)>) -> Option<String> {
+pub(super) fn message<'a>(
+    line: &ReviewLine,
+    failures: impl Iterator<Item = (&'a Test, &'a FailureRef)>,
+) -> Option<String> {
     let by_test: HashMap<TestId, _> = failures.map(|(test, failure)| (test.id, failure)).collect();
     words::message(&by_test.get(&line.examples.first()?.id)?.message)
 }
 
-fn toll(period: &Period, line: &ReviewLine, failures: &Failures) -> String {
+pub(super) fn toll(period: &Period, line: &ReviewLine, failures: &Failures) -> String {
     let failed = format!("failed {} of {} there", failures.jobs, count(period.job_count(&line.lanes), "job"));
     let retried = format!("passed on a retry {}", count(failures.retried, "time"));
     let toll = match (failures.jobs, failures.retried) {

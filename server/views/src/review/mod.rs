@@ -2,6 +2,7 @@
 
 mod alerts;
 mod failures;
+mod flaky;
 mod gaps;
 mod lanes;
 mod owners;

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use chrono::SecondsFormat;
-use testledger_api::{Filter, QuarantineState, Review, ReviewLine, ReviewSection, ReviewTopic, Subject, WeekTotals};
+use testledger_api::{
+    Filter, QuarantineState, Review, ReviewLine, ReviewSection, ReviewTopic, Subject, TriageNote, WeekTotals,
+};
 use testledger_model::Time;
 
 use super::period::{Period, grouped};
 use super::words::{self, count};
-use super::{Week, check_owner, failures, gaps, lanes, quarantine, speed, trend};
+use super::{Week, check_owner, failures, flaky, gaps, lanes, quarantine, speed, trend};
 use crate::scope::now;
 use crate::window::given;
 use crate::{Result, Scope};
@@ -61,7 +63,7 @@ fn period(scope: &Scope, week: Week, is_latest: bool) -> Result<Period> {
 }
 
 fn compose(period: &Period, week: Week) -> Result<Review> {
-    let topics = [failures::lines, speed::lines, gaps::lines, lanes::lines, ready_to_return];
+    let topics = [failures::lines, flaky::lines, speed::lines, gaps::lines, lanes::lines, ready_to_return];
     let mut lines = topics.iter().map(|lines| lines(period)).collect::<Result<Vec<_>>>()?.concat();
     lines.iter_mut().for_each(|line| add_triage(period, line));
     lines.sort_by(|one, other| {
@@ -124,7 +126,10 @@ fn ready_to_return(period: &Period) -> Result<Vec<ReviewLine>> {
 pub(super) fn add_triage(period: &Period, line: &mut ReviewLine) {
     let subjects = line.subject.clone().into_iter().chain(line.examples.iter().map(|test| Subject::Test(test.id)));
     let mut notes = subjects.filter_map(|subject| period.triage.note_on(&subject));
-    line.triage = notes.find(|note| note.updated <= period.known_until).cloned();
+    line.triage = notes
+        .find(|note| note.updated <= period.known_until)
+        .cloned()
+        .map(|note| TriageNote { text: words::note(&note.text), ..note });
 
     let is_failing = matches!(
         line.topic,

@@ -6,6 +6,7 @@ use testledger_model::{Lane, Time};
 
 const MAX_NAME_CHARACTERS: usize = 70;
 const MAX_MESSAGE_CHARACTERS: usize = 120;
+const MAX_NOTE_CHARACTERS: usize = 200;
 const LANES_NAMED: usize = 2;
 const COMMIT_CHARACTERS: usize = 10;
 
@@ -77,7 +78,14 @@ pub(super) fn reason(text: &str) -> String {
     }
 }
 
+pub(super) fn note(text: &str) -> String {
+    shortened(text, MAX_NOTE_CHARACTERS)
+}
+
 fn first_line(text: &str, limit: usize) -> String {
-    let line = text.trim().lines().next().unwrap_or_default();
-    line.char_indices().nth(limit).map_or_else(|| line.into(), |(cut, _)| format!("{}…", &line[..cut]))
+    shortened(text.trim().lines().next().unwrap_or_default(), limit)
+}
+
+fn shortened(text: &str, limit: usize) -> String {
+    text.char_indices().nth(limit).map_or_else(|| text.into(), |(cut, _)| format!("{}…", &text[..cut]))
 }
