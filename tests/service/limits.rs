@@ -35,6 +35,15 @@ fn a_length_declared_past_the_limit_is_refused_before_the_body() {
 }
 
 #[test]
+fn a_body_without_a_length_is_refused_before_it_ends() {
+    let server = Server::start_with(&["--max-report-size", "10kB", "--stall-seconds", "10"]);
+    let mut wire = Wire::connect(&server).unwrap();
+    wire.send("POST /api/v1/projects/ucx/reports HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n");
+    wire.send(&format!("{:x}\r\n{}\r\n", 10_001, padded(10_001)));
+    assert_eq!(wire.status(), 413);
+}
+
+#[test]
 fn a_client_that_sends_everything_before_reading_still_learns_why() {
     let (server, large) = (Server::start_with(&["--max-report-size", "10kB"]), padded(32 << 20));
     let mut wire = Wire::begin_upload(&server, "", large.len());

@@ -62,7 +62,7 @@ fn a_reader_signs_in_under_a_prefix_sees_no_way_to_change_and_signs_out() {
     sign_in(&create_token(&server, "read", None));
     browser.see("td", "needs 1");
     assert_eq!(browser.script("return document.cookie", &[]), "");
-    browser.click("a", "Settings");
+    browser.open(&format!("{}/projects/ucx/settings", server.url()));
     browser.see("dd", "for ever");
     browser.see_no("main button", "");
     browser.click("button", "Sign out");

@@ -43,7 +43,8 @@ fn a_wrong_setting_names_its_file_and_key() {
         ("path-prefix = '/a\"b'", "path-prefix"),
         ("listen: x", "TOML"),
     ] {
-        let ran = run(command(&["verify", "--config", "settings.toml"]).current_dir(&with_file(setting)));
+        let scratch = with_file(setting);
+        let ran = run(command(&["verify", "--config", "settings.toml"]).current_dir(&scratch));
         assert!(ran.code == 2 && ran.stderr.contains("settings.toml") && ran.stderr.contains(named), "{ran:?}");
     }
 }

@@ -105,11 +105,6 @@ impl Caller {
             && self.0.project.as_ref().is_none_or(|own| Some(own) == project)
     }
 
-    /// The token's name, or the user that a trusted proxy named.
-    pub fn name(&self) -> Option<&str> {
-        self.0.name.as_deref()
-    }
-
     pub fn scope(&self) -> Option<TokenScope> {
         self.0.scope
     }

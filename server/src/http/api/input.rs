@@ -24,6 +24,7 @@ use crate::http::body::{self, Allowance};
 const MAX_BODY_BYTES: u64 = 64 << 20;
 /// For a body that anyone may send.
 const MAX_ANONYMOUS_BODY_BYTES: u64 = 4 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A request that has been let in.
 pub struct Call {
@@ -77,9 +78,6 @@ pub trait Input: Sized {
 pub struct Id<T>(pub T);
 
 pub struct Query<T>(pub T);
-
-/// A body of UTF-8.
-pub struct Text(pub String);
 
 impl Input for App {
     fn take(call: &Call) -> ApiResult<Self> {
@@ -138,8 +136,8 @@ impl<T: DeserializeOwned + IntoParams> Input for Query<T> {
 /// Any `Content-Type` will do, so that plain `curl -d` works.
 impl<T: DeserializeOwned + ToSchema> Input for Json<T> {
     fn take(call: &Call) -> ApiResult<Self> {
-        let Text(text) = Text::take(call)?;
-        let mut reader = serde_json::Deserializer::from_str(&text);
+        let json = call.body.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&call.body);
+        let mut reader = serde_json::Deserializer::from_slice(json);
         let value = serde_path_to_error::deserialize(&mut reader);
         let value = value.map_err(|error| ApiError::misshapen("the body's JSON", &error))?;
         reader.end().map_err(|error| ApiError::bad_request(format!("the body must be one JSON value: {error}")))?;
@@ -148,18 +146,6 @@ impl<T: DeserializeOwned + ToSchema> Input for Json<T> {
 
     fn describe(description: &mut Description) {
         description.json_body::<T>();
-    }
-}
-
-impl Input for Text {
-    fn take(call: &Call) -> ApiResult<Self> {
-        let text = str::from_utf8(&call.body);
-        let text = text.map_err(|error| ApiError::bad_request(format!("save the body as UTF-8: {error}")))?;
-        Ok(Self(text.trim_start_matches('\u{feff}').into()))
-    }
-
-    fn describe(description: &mut Description) {
-        description.file_body(&["text/plain"]);
     }
 }
 

@@ -31,7 +31,7 @@ use utoipa::openapi::OpenApi;
 pub use self::description::Description;
 pub use self::error::{ApiError, ApiResult};
 use self::input::Handler;
-pub use self::input::{Call, Id, Query, Text, parse_query};
+pub use self::input::{Call, Id, Query, parse_query};
 pub use self::reply::{Download, Reply, whole_page};
 pub use crate::access::{Caller, Need};
 use crate::app::App;
