@@ -86,6 +86,17 @@ fn pages_give_each_item_once_though_a_newer_run_arrives_between_them() {
 }
 
 #[test]
+fn a_csv_has_the_items_of_every_page() {
+    let server = Server::start();
+    let suite = (0..150).fold(Suite::new(), |suite, number| suite.pass(&format!("t{number}"), 1.0));
+    server.upload("p", suite.xml(), "");
+    for view in ["durations", "results", "matrix"] {
+        assert_eq!(all(&server.get(&format!("projects/p/{view}")).ok()["items"]).len(), 100);
+        assert_eq!(server.get(&format!("projects/p/{view}?format=csv")).text.lines().count(), 151, "{view}");
+    }
+}
+
+#[test]
 fn a_bad_parameter_is_named() {
     let server = Server::start();
     upload(&server, "a", 0, "");

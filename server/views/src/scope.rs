@@ -15,7 +15,7 @@ use crate::list::Paging;
 use crate::window::{given, inferred_default_branch};
 use crate::{Error, Ledger, Result, Window};
 
-/// Charged for the strings and vectors behind each row of a cached list.
+/// Charged for the strings and vectors behind a cached row that owns any.
 const ROW_HEAP_BYTES: usize = 160;
 
 /// Everything read through one scope is of one moment, whatever is uploaded meanwhile.
@@ -175,7 +175,8 @@ impl Scope {
         name: impl Hash,
         compute: impl FnOnce() -> Result<Vec<T>>,
     ) -> Result<Arc<Vec<T>>> {
-        self.cached_weighing(name, |rows: &Vec<T>| rows.len() * (size_of::<T>() + ROW_HEAP_BYTES), compute)
+        let row_bytes = size_of::<T>() + if std::mem::needs_drop::<T>() { ROW_HEAP_BYTES } else { 0 };
+        self.cached_weighing(name, |rows: &Vec<T>| rows.len() * row_bytes, compute)
     }
 
     /// As [`Self::cached`], for a value that tells its own size in bytes.

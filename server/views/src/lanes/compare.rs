@@ -24,7 +24,7 @@ struct Row {
 }
 
 pub fn differences(scope: &Scope, query: &CompareQuery) -> Result<Page<Difference>> {
-    list(scope, query)?.page_with(|rows| {
+    list(scope, query).page_with(|rows| {
         let pairs = pairs(scope, query)?;
         let dress = |&&Row { test, pair, kind, ref reason }: &&Row| {
             let [here, there] = pairs[pair].each_ref().map(|side| side.worst(test).map(|worst| cell(test, worst)));
@@ -39,7 +39,7 @@ pub fn comparison(scope: &Scope, query: &CompareQuery) -> Result<Comparison> {
     let Filter { search, owner, tag, .. } = &scope.filter;
     let comparison = scope.cached(("comparison", query, search, owner, tag), || {
         let every_kind = scope.with_filter(&Filter { kind: None, sort: None, ..scope.filter.clone() })?;
-        let (list, pairs) = (list(&every_kind, query)?, pairs(scope, query)?);
+        let (list, pairs) = (list(&every_kind, query), pairs(scope, query)?);
         let mut groups = BTreeMap::<_, usize>::new();
         for row in list.selected()? {
             let has_reasons = matches!(row.kind, Kind::NotExecutedHere | Kind::NotExecutedThere);
@@ -60,12 +60,12 @@ pub fn comparison(scope: &Scope, query: &CompareQuery) -> Result<Comparison> {
     Ok(Arc::unwrap_or_clone(comparison))
 }
 
-fn list<'a>(scope: &'a Scope, query: &CompareQuery) -> Result<List<'a, Row>> {
-    Ok(scope
-        .list(("differences", query), scope.cached_rows(("differences", query), || rows(scope, query))?)
+fn list<'a>(scope: &'a Scope, query: &'a CompareQuery) -> List<'a, Row> {
+    scope
+        .long_list(("differences", query), || rows(scope, query))
         .test(|row| row.test)
         .text(|row| row.reason.clone().unwrap_or_default())
-        .kinds(&Kind::ALL.map(Kind::as_str), |row, kind| row.kind.as_str() == kind))
+        .kinds(&Kind::ALL.map(Kind::as_str), |row, kind| row.kind.as_str() == kind)
 }
 
 fn tests_of([here, there]: &[Side; 2]) -> Vec<TestId> {

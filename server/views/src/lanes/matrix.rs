@@ -26,7 +26,7 @@ impl Row {
 pub fn matrix(scope: &Scope, query: &RunQuery) -> Result<Page<MatrixRow>> {
     let run = given(&query.run);
     let lanes = || Side::of(scope, &scope.lanes, run);
-    let rows = scope.cached_rows(("matrix", run), || {
+    let rows = || {
         let (lanes, names) = (lanes()?, scope.tests()?);
         let row = |test| Row { test, counts: lanes.results(test).map(|(_, result)| result.outcome).collect() };
         let mut rows: Vec<_> = lanes.tests().into_iter().map(row).collect();
@@ -37,9 +37,9 @@ pub fn matrix(scope: &Scope, query: &RunQuery) -> Result<Page<MatrixRow>> {
             )
         });
         Ok(rows)
-    })?;
+    };
     scope
-        .list(("matrix", run), rows)
+        .long_list(("matrix", run), rows)
         .test(|row| row.test)
         .kinds(
             &["differing", "failing"],

@@ -25,7 +25,7 @@ struct Row {
 pub fn ranks(scope: &Scope, query: &RunQuery) -> Result<Page<RankedAttempt>> {
     let run = given(&query.run);
     scope
-        .list(("ranks", run), scope.cached_rows(("ranks", run), || rows(scope, run))?)
+        .long_list(("ranks", run), || rows(scope, run))
         .text(|row| format!("{} {}", row.lane, row.attempt.run.key))
         .kinds(&["failed", "missing", "straggler"], |row, kind| match kind {
             "failed" => row.ranks.iter().any(|rank| rank.counts.failures() > 0),

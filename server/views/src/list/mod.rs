@@ -4,6 +4,7 @@ mod paging;
 mod sort;
 
 use std::any::Any;
+use std::cell::OnceCell;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -20,6 +21,21 @@ use crate::review::Ownership;
 use crate::window::given;
 use crate::{Error, Result, Scope};
 
+enum Rows<'a, Row> {
+    Given(Arc<Vec<Row>>),
+    /// Asked for only by a page that is not cached.
+    Lazy(OnceCell<Arc<Vec<Row>>>, Box<dyn Fn() -> Result<Arc<Vec<Row>>> + 'a>),
+}
+
+impl<Row> Rows<'_, Row> {
+    fn get(&self) -> Result<&[Row]> {
+        match self {
+            Self::Given(rows) => Ok(rows),
+            Self::Lazy(cell, load) => load().map(|rows| cell.get_or_init(|| rows).as_slice()),
+        }
+    }
+}
+
 type TestsOf<'a, Row> = Box<dyn Fn(&Row, &mut dyn FnMut(TestId) -> bool) -> bool + 'a>;
 type TextOf<'a, Row> = Box<dyn Fn(&Row) -> String + 'a>;
 type IsOfKind<'a, Row> = Box<dyn Fn(&Row, &str) -> bool + 'a>;
@@ -29,7 +45,7 @@ type KeyOf<'a, Row> = Box<dyn Fn(&Row, &Tests) -> SortKey + 'a>;
 pub(crate) struct List<'a, Row> {
     scope: &'a Scope,
     name: Fingerprint,
-    rows: Arc<Vec<Row>>,
+    rows: Rows<'a, Row>,
     any_test: Option<TestsOf<'a, Row>>,
     text: Option<TextOf<'a, Row>>,
     kinds: Option<(Vec<&'a str>, IsOfKind<'a, Row>)>,
@@ -38,15 +54,27 @@ pub(crate) struct List<'a, Row> {
 }
 
 impl Scope {
-    /// `rows` mostly come from [`Scope::cached_rows`]. Pages are cached under `name` and the whole filter, so `name`
-    /// must hold whatever else the rows depend on.
+    /// Pages are cached under `name` and the whole filter, so `name` must hold whatever else the rows depend on.
     pub(crate) fn list<Row>(&self, name: impl Hash, rows: impl Into<Arc<Vec<Row>>>) -> List<'_, Row> {
-        let (name, rows) = (Fingerprint::of(name), rows.into());
-        List { scope: self, name, rows, any_test: None, text: None, kinds: None, sort_fields: Vec::new(), note: None }
+        List::new(self, Fingerprint::of(name), Rows::Given(rows.into()))
+    }
+
+    /// As [`Self::list`] of [`Self::cached_rows`], but a page stays quick when its rows are too many to keep.
+    pub(crate) fn long_list<'a, Row: Any + Send + Sync>(
+        &'a self,
+        name: impl Hash,
+        rows: impl Fn() -> Result<Vec<Row>> + 'a,
+    ) -> List<'a, Row> {
+        let name = Fingerprint::of(name);
+        List::new(self, name, Rows::Lazy(OnceCell::new(), Box::new(move || self.cached_rows(name, &rows))))
     }
 }
 
 impl<'a, Row> List<'a, Row> {
+    fn new(scope: &'a Scope, name: Fingerprint, rows: Rows<'a, Row>) -> Self {
+        Self { scope, name, rows, any_test: None, text: None, kinds: None, sort_fields: Vec::new(), note: None }
+    }
+
     /// Each row is about one test: it can be searched and sorted by its names, and filtered by owner and tag.
     pub(crate) fn test(mut self, test: impl Fn(&Row) -> TestId + Copy + 'a) -> Self {
         let by = |names: fn(&Test) -> [&str; 2]| -> KeyOf<'a, Row> {
@@ -108,7 +136,7 @@ impl<'a, Row> List<'a, Row> {
     /// Every row that the filter admits, in the order that it asks for.
     pub(crate) fn selected(&self) -> Result<Vec<&Row>> {
         let filter = &self.scope.filter;
-        let mut rows: Vec<&Row> = self.rows.iter().collect();
+        let mut rows: Vec<&Row> = self.rows.get()?.iter().collect();
         if let (Some(kind), Some((kinds, is_of_kind))) = (given(&filter.kind), &self.kinds) {
             one_of("kind", kind, kinds.iter().copied())?;
             rows.retain(|row| is_of_kind(row, kind));

@@ -47,9 +47,8 @@ struct Row {
 /// Slowest first.
 pub fn durations(scope: &Scope) -> Result<Page<DurationEntry>> {
     let level = Level::of(scope)?;
-    let rows = scope.cached_rows(("durations", level), || rows(scope, level))?;
     scope
-        .list("durations", rows)
+        .long_list(("durations", level), || rows(scope, level))
         .test(|row| row.tests[0])
         .any_test(|row, wanted| row.tests.iter().copied().any(wanted))
         .sort("median", |row| row.times.median)

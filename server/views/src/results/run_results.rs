@@ -31,7 +31,7 @@ pub fn results(scope: &Scope, query: &RunQuery) -> Result<Page<ResultEntry>> {
     let results = RunResults::load(scope, query)?;
     let entry = |row: &&Row| Ok(ResultEntry { test: scope.test(results.get(row).0)?, result: results.dress(row) });
     results
-        .list(scope)?
+        .list(scope)
         .sort("outcome", |row| results.get(row).1.outcome as u8)
         .sort("seconds", |row| results.get(row).1.seconds())
         .sort("lane", |row| row.lane)
@@ -59,18 +59,17 @@ impl<'a> RunResults<'a> {
         self.lanes[row.lane as usize].dress(*test, result)
     }
 
-    pub(super) fn list<'s>(&'s self, scope: &'s Scope) -> Result<List<'s, Row>> {
-        let rows = scope.cached_weighing(self.name(), |rows: &Vec<Row>| size_of_val(&rows[..]), || self.rows(scope))?;
+    pub(super) fn list<'s>(&'s self, scope: &'s Scope) -> List<'s, Row> {
         let message = |row: &Row| self.lanes[row.lane as usize].message(&self.get(row).1).unwrap_or_default().into();
-        let list = scope.list(self.name(), rows).test(|row| self.get(row).0).text(message);
-        Ok(list.kinds(&KINDS, |row, kind| {
+        let list = scope.long_list(self.name(), || self.rows(scope)).test(|row| self.get(row).0).text(message);
+        list.kinds(&KINDS, |row, kind| {
             let (test, result) = self.get(row);
             match kind {
                 "failures" => result.outcome.is_failure(),
                 "findings" => self.lanes[row.lane as usize].findings(*test, result) > 0,
                 outcome => result.outcome.as_str() == outcome,
             }
-        }))
+        })
     }
 
     fn rows(&self, scope: &Scope) -> Result<Vec<Row>> {

@@ -17,7 +17,7 @@ struct Row {
 /// By class and name.
 pub fn tests(scope: &Scope) -> Result<Page<TestEntry>> {
     scope
-        .list("tests", scope.cached_rows("tests", || rows(scope))?)
+        .long_list("tests", || rows(scope))
         .test(|row| row.test)
         .kinds(&Outcome::ALL.map(Outcome::as_str), |row, kind| row.outcome.as_str() == kind)
         .sort("outcome", |row| row.outcome as u8)

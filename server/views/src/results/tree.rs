@@ -30,7 +30,7 @@ pub fn tree(scope: &Scope, query: &RunQuery) -> Result<Page<TreeNode>> {
     };
     let nodes = scope.cached_weighing(&name, bytes, || {
         let unsorted = scope.with_filter(&Filter { sort: None, ..scope.filter.clone() })?;
-        Ok(nodes(&*scope.tests()?, query, &results, &results.list(&unsorted)?.selected()?))
+        Ok(nodes(&*scope.tests()?, query, &results, &results.list(&unsorted).selected()?))
     })?;
 
     // The results are narrowed already, and the nodes are only sorted and paged.
