@@ -5,6 +5,7 @@ mod client;
 mod lanes;
 mod results;
 mod review;
+mod scaling;
 mod service;
 mod storage;
 mod support;

@@ -101,10 +101,16 @@ pub(super) fn polluter_screens(digest: &LaneDigest, history: &History) -> Vec<Po
             let results = span.iter().filter(|result| result.outcome.is_failure() == failed);
             results.map(|result| (history.report_of(result).id, result.position)).collect()
         });
-        let (min_failures, max_passes) = (failures.len().div_ceil(2), 1 + passes.len() / PASSES_PER_EXCEPTION);
-        Some(PolluterScreen { failures, passes, min_failures, max_passes })
+        // The best that a test can do is to run before so many failures and before no pass.
+        let may_fit = |&hits: &usize| is_no_luck(digest, overlap_chance(results.len(), failures.len(), hits, hits));
+        let min_failures = (failures.len().div_ceil(2)..=failures.len()).find(may_fit)?;
+        Some(PolluterScreen { min_failures, max_passes: 1 + passes.len() / PASSES_PER_EXCEPTION, failures, passes })
     };
     digest.tracks.iter().filter(|track| track.has_failed).filter_map(screen).collect()
+}
+
+fn is_no_luck(digest: &LaneDigest, chance: f64) -> bool {
+    chance * digest.tests.len() as f64 <= MAX_CHANCE
 }
 
 fn first_attempt(history: &History) -> usize {
@@ -159,7 +165,7 @@ fn fails_after_another(
         let (total, failures) = (after.results + otherwise.results, after.failures + otherwise.failures);
         let chance = (after.failures >= otherwise.failures)
             .then(|| overlap_chance(total, failures, after.results, after.failures))?;
-        (chance * digest.tests.len() as f64 <= MAX_CHANCE).then_some((chance, series, after, otherwise))
+        is_no_luck(digest, chance).then_some((chance, series, after, otherwise))
     };
     let mut fits: Vec<_> = candidates.into_iter().filter_map(fit).collect();
     fits.sort_by(|one, other| one.0.total_cmp(&other.0));

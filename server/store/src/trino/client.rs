@@ -53,6 +53,13 @@ struct Page<Row> {
     next_uri: Option<String>,
     data: Option<Vec<Row>>,
     error: Option<StatementError>,
+    stats: Option<Statistics>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Statistics {
+    cpu_time_millis: Option<u64>,
 }
 
 impl From<Error> for Failure {
@@ -116,7 +123,8 @@ impl Client {
             rows += page.data.as_ref().map_or(0, Vec::len);
             page.data.into_iter().flatten().try_for_each(&mut visit)?;
             let Some(next) = unread.as_ref() else {
-                tracing::debug!(query = page.id, rows, milliseconds = began.elapsed().as_millis(), "Trino answered");
+                let (ms, cpu_ms) = (began.elapsed().as_millis(), page.stats.and_then(|stats| stats.cpu_time_millis));
+                tracing::debug!(query = page.id, rows, ms, cpu_ms, "Trino answered");
                 return Ok(());
             };
             if began.elapsed() > STATEMENT_TIMEOUT {

@@ -1,0 +1,98 @@
+//! One history gives the same answers in a folder and in a bucket, from polars and from Trino.
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::large_history::{self, SLOWER_FUNCTIONS, SLOWER_TESTS};
+use super::services::{Bucket, Schema};
+use crate::support::{Server, run};
+
+/// Sums may be taken in another order. `docs/scaling.md` states this figure.
+const TOLERANCE: f64 = 1e-5;
+const CONTRACT_LISTS: [&str; 9] =
+    ["runs", "skips", "durations", "flaky", "broken", "order-dependent", "slowdowns", "gaps", "findings"];
+const OTHER_LISTS: [&str; 8] =
+    ["tests", "failing", "resolved", "failures", "outages", "speedups", "time-changes", "suite-events"];
+
+fn answers(server: &Server, project: &str) -> Value {
+    let lists = CONTRACT_LISTS.into_iter().chain(OTHER_LISTS).map(|list| (list, ""));
+    let lists = lists.chain([("durations", "kind=function"), ("durations", "kind=class")]);
+    let items = |list, query| server.items(project, list, &format!("limit=1000&{query}"));
+    lists.map(|(list, query)| (format!("{list}{query}"), items(list, query))).collect()
+}
+
+#[track_caller]
+fn assert_same(path: &str, expected: &Value, found: &Value) {
+    match (expected, found) {
+        (Value::Number(one), Value::Number(other)) if one.is_f64() => {
+            let (one, other) = (one.as_f64().unwrap(), other.as_f64().unwrap());
+            assert!((one - other).abs() <= TOLERANCE * one.abs() + 1e-9, "{path}: {one} became {other}");
+        }
+        (Value::Array(one), Value::Array(other)) => {
+            for (index, (one, other)) in one.iter().zip(other).enumerate() {
+                assert_same(&format!("{path}/{index}"), one, other);
+            }
+            assert_eq!(one.len(), other.len(), "{path}: the number of items");
+        }
+        (Value::Object(one), Value::Object(other)) if one.keys().eq(other.keys()) => {
+            one.iter().for_each(|(key, value)| assert_same(&format!("{path}/{key}"), value, &other[key]));
+        }
+        _ => assert_eq!(expected, found, "{path}"),
+    }
+}
+
+/// Stops the server, and puts its history in a bucket.
+fn copied(server: &mut Server) -> Bucket {
+    let bucket = Bucket::new();
+    server.stop();
+    run(bucket.command(&["copy"]).arg(server.data()).arg(&bucket.url)).ok();
+    bucket
+}
+
+#[test]
+#[ignore = "needs MinIO and Trino"]
+fn the_demo_gives_the_same_answers_from_every_store_and_engine() {
+    let project = testledger_demo::PROJECT;
+    let mut original = Server::start_with(&["--demo"]);
+    let expected = answers(&original, project);
+    for list in CONTRACT_LISTS {
+        assert!(expected[list][0].is_object(), "the demo has no {list} to compare");
+    }
+    let bucket = copied(&mut original);
+    let mut on_polars = bucket.server(&[]);
+    assert_same("bucket, polars: ", &expected, &answers(&on_polars, project));
+    on_polars.stop();
+    let on_trino = bucket.server(&["--engine", &Schema::new().engine]);
+    assert_same("bucket, Trino: ", &expected, &answers(&on_trino, project));
+}
+
+#[test]
+#[ignore = "needs MinIO and Trino"]
+fn trino_sends_a_fraction_of_the_rows_and_misses_no_verdict() {
+    let project = large_history::PROJECT;
+    let mut original = Server::start();
+    let stored = large_history::upload(&original);
+    let expected = answers(&original, project);
+    let names = |list: &str| -> Vec<_> {
+        expected[list].as_array().unwrap().iter().map(|item| item["name"].as_str().unwrap()).collect()
+    };
+    assert_eq!(names("slowdowns").len(), SLOWER_TESTS + SLOWER_FUNCTIONS + ["churning", "new_name"].len());
+    assert_eq!([names("flaky"), names("broken"), names("order-dependent")], [["flaky"], ["broken"], ["victim"]]);
+    assert_eq!(expected["order-dependent"][0]["suspects"][0]["name"], "polluter");
+
+    let (bucket, scratch) = (copied(&mut original), TempDir::new().unwrap());
+    std::fs::rename(original.data(), scratch.path().join("data")).unwrap();
+    let (in_folder, in_bucket) = (Schema::new(), Schema::new());
+    let flags = |schema| ["--log", "testledger_store=debug", "--engine", schema];
+    let servers = [Server::start_in(scratch, &flags(&in_folder.engine), &[]), bucket.server(&flags(&in_bucket.engine))];
+    for (server, store) in servers.iter().zip(["folder: ", "bucket: "]) {
+        server.items(project, "slowdowns", "");
+        let log = server.log();
+        let [sent, cpu_ms]: [u64; 2] = ["rows=", "cpu_ms="]
+            .map(|field| log.split_whitespace().filter_map(|word| word.strip_prefix(field)?.parse::<u64>().ok()).sum());
+        println!("{store}Trino sent {sent} rows for {stored} results, and its tasks took {cpu_ms} ms of CPU");
+        // Most are the four hundred gauges', which do not grow with the suite.
+        assert!((1..stored / 3).contains(&sent), "{sent} of {stored}");
+        assert_same(store, &expected, &answers(server, project));
+    }
+}
