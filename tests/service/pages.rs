@@ -98,7 +98,7 @@ fn an_administrator_changes_settings_corrects_uploads_and_deletes() {
     assert_eq!(run_keys(&server, "ucx"), ["2"]);
 
     open("uploads");
-    browser.click("summary", "Correct");
+    browser.click("td summary", "");
     browser.fill("td [name=lane]", "transport=nvlink");
     browser.click("button", "Move");
     browser.see("td", "nvlink");

@@ -11,7 +11,7 @@ pub fn report_correction(id: ReportId, lane: &Lane) -> AnyView {
     let lane = lane.to_string();
     shell::if_admin(move || {
         let lane = lane.clone();
-        disclosure(muted("Correct"), false, move || {
+        disclosure(muted("Edit"), false, move || {
             let moving = move |values: &Values| {
                 let lane = values.text("lane").parse().map_err(|InvalidText(objection)| objection)?;
                 Ok(Request::put(api::route(&format!("reports/{id}/lane"))).json(&LaneChange { lane }))
