@@ -110,12 +110,28 @@ fn only_passes_in_quarantine_earn_a_return() {
 }
 
 #[test]
+fn passes_in_one_lane_do_not_make_up_for_a_skip_in_the_lane_that_failed() {
+    let server = Server::start();
+    let suite = || Suite::new().pass("tests.test_a::other", 0.1);
+    nightly(&server, 0..15, "transport=tcp", |_| suite().pass("tests.test_a::test_x", 0.1));
+    nightly(&server, 0..15, "transport=ib", |day| match day {
+        ..4 => failing_if(suite(), "tests.test_a::test_x", (day > 0).then_some("bad")),
+        _ => suite().skip("tests.test_a::test_x", "off"),
+    });
+    server.put(&hold("test_x"), &json!({"reason": "bad", "since": day(4)})).ok();
+    let item = &server.items(PROJECT, "quarantine", "")[0];
+    assert_eq!(item["why"], "It has passed 11 times in a row in quarantine, and is still judged silenced.");
+    assert_eq!(item["state"], "held");
+}
+
+#[test]
 fn a_bad_codeowners_file_leaves_the_old_one() {
     let mut server = two_lanes();
     let stored =
         server.put(&route("owners"), &json!({"codeowners": "\u{feff}/docs/ @writers\r\n/tests/ @org/core\r\n"})).ok();
     assert_eq!(stored["owners"], json!([{"owner": "@org/core", "tests": 3}, {"owner": "@writers", "tests": 0}]));
     assert!(server.put(&route("owners"), &json!({"codeowners": "* @a\n/tests/ core"})).refused(400).contains("line 2"));
+    assert!(server.put(&route("owners"), &json!({"codeowners": "\n"})).refused(400).contains("empty"));
     server.restart();
     assert_eq!(server.get(&route("owners")).ok(), stored);
     assert_eq!(server.items(PROJECT, "tests", "owner=@org/core").len(), 3);

@@ -69,3 +69,27 @@ async fn post(url: &str, message: &Message) -> anyhow::Result<()> {
         status => anyhow::bail!("it answered {status}"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn waits_double_and_a_message_is_abandoned_after_about_a_day() {
+        let mut hook = Hook::new(serde_json::from_value(json!({"url": "http://127.0.0.1/"})).unwrap());
+        hook.enqueue("Review".into(), |id| json!(id));
+        let (message, mut minutes) = (&mut hook.messages[0], Vec::new());
+        while message.delivery.state == DeliveryState::Pending {
+            let before = Utc::now();
+            record_try(message, Some("refused".into()), Duration::from_secs(30));
+            minutes.push((message.next_try - before).num_minutes());
+        }
+        assert_eq!(minutes[..9], [0, 1, 2, 4, 8, 16, 32, 60, 60]);
+        assert_eq!(
+            (minutes.len(), message.delivery.state, &message.body),
+            (30, DeliveryState::Abandoned, &Value::Null)
+        );
+    }
+}

@@ -33,7 +33,7 @@ pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
     lines.extend(ended_reasons(period, &reasons)?);
 
     let gaps = all::gaps(&period.scope)?;
-    let is_wanted = |gap: &&Gap| is_new(period, gap) || matches!(gap.kind, GapKind::NeverRuns | GapKind::NewlySkipped);
+    let is_wanted = |gap: &&Gap| is_new(period, gap) || gap.kind == GapKind::NeverRuns;
     let gaps = gaps.iter().filter(is_wanted).filter(|gap| !told.contains(&gap.test.id) && period.covers(&gap.test));
     let causes = grouped(gaps, |gap| (is_new(period, gap), gap.reason.as_ref().ok_or(&gap.since.run)));
     lines.extend(causes.iter().map(|cause| gap(period, cause)));

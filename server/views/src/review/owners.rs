@@ -102,8 +102,13 @@ pub fn owners(scope: &Scope) -> Result<OwnersView> {
     Ok(Arc::unwrap_or_clone(view))
 }
 
-/// A file with a bad line is refused, and the old one stays.
+/// An empty file, or one with a bad line, is refused, and the old one stays.
 pub fn set_owners(project: &Project, file: OwnersFile) -> Result<()> {
+    if file.codeowners.trim().is_empty() {
+        return Err(Error::Invalid(
+            "the CODEOWNERS file is empty: to remove all owners, send one with only a comment".into(),
+        ));
+    }
     let ownership = Ownership::try_from(file)?;
     Ok(project.documents().update(|stored| *stored = ownership)?)
 }

@@ -1,7 +1,7 @@
 //! How quarantined tests have done since, and which are ready to return.
 
 use foldhash::HashMap;
-use testledger_api::{Page, Quarantine, QuarantineItem, QuarantineState};
+use testledger_api::{Page, Quarantine, QuarantineItem, QuarantineState, Resolution};
 use testledger_model::{Lane, Outcome, Test, TestId, Time};
 use testledger_store::Project;
 
@@ -56,9 +56,13 @@ pub(super) fn judged(scope: &Scope, moment: Time) -> Result<Vec<QuarantineItem>>
         tries.entry(one.test).or_default().push(one);
     }
     let (flaky, broken, ordered) = (all::flaky(scope)?, all::broken(scope)?, all::order_dependent(scope)?);
+    let (failing, resolved) = (all::failing(scope)?, all::resolved(scope)?);
+    let silenced = resolved.iter().filter(|one| one.kind == Resolution::Silenced);
     let verdicts = (flaky.iter().map(|one| (one.test.id, &one.lanes, "flaky")))
         .chain(broken.iter().map(|one| (one.test.id, &one.lanes, "broken")))
-        .chain(ordered.iter().map(|one| (one.test.id, &one.lanes, "order-dependent")));
+        .chain(ordered.iter().map(|one| (one.test.id, &one.lanes, "order-dependent")))
+        .chain(failing.iter().map(|one| (one.test.id, &one.lanes, "failing")))
+        .chain(silenced.map(|one| (one.test.id, &one.lanes, "silenced")));
     let item = |entry: &Quarantine| {
         let holds = |(test, lanes, _): &(TestId, &Vec<Lane>, &str)| {
             *test == entry.test.id && lanes.iter().any(|lane| entry.covers(lane))

@@ -91,7 +91,7 @@ fn compose(period: &Period, week: Week) -> Result<Review> {
         previous_week: None,
         next_week: None,
         owner: period.owner().map(Into::into),
-        summary: summary(trend.last(), &sections, standing),
+        summary: summary(period, trend.last(), &sections, standing),
         note: note(period),
         actions,
         sections,
@@ -146,15 +146,16 @@ pub(super) fn add_triage(period: &Period, line: &mut ReviewLine) {
     }
 }
 
-fn summary(week: Option<&WeekTotals>, sections: &[ReviewSection], standing: usize) -> String {
+fn summary(period: &Period, week: Option<&WeekTotals>, sections: &[ReviewSection], standing: usize) -> String {
     let changes = |is_good: bool| {
         let sections = sections.iter().filter(|section| is_good == section.topic.is_good_news());
         sections.map(|section| section.total).sum::<usize>()
     };
     let Some(week) = week.filter(|week| week.jobs > 0) else { return "No run was recorded in this week.".into() };
+    let whose = if period.owner().is_some() { ", counting every owner's tests" } else { "" };
     let jobs = match week.failed_jobs {
-        0 => format!("No test failed in {}.", count(week.jobs, "job")),
-        failed => format!("{failed} of {} had a failure.", count(week.jobs, "job")),
+        0 => format!("No test failed in {}{whose}.", count(week.jobs, "job")),
+        failed => format!("{failed} of {} had a failure{whose}.", count(week.jobs, "job")),
     };
     let parts = [
         (changes(false), "new problem", ""),
