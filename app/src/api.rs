@@ -170,7 +170,9 @@ impl Answer {
         let is_outage = status.is_some_and(|status| status == UNREACHABLE || status >= SERVER_ERRORS);
         let keeps_old =
             is_outage && !self.is_busy.get_untracked() && matches!(*self.latest.read_untracked(), Some(Ok(_)));
-        IS_STALE.set(keeps_old);
+        if keeps_old || !is_outage {
+            IS_STALE.set(keeps_old);
+        }
         if status == Some(UNAUTHORIZED) {
             NEEDS_SIGN_IN.set(true);
         }

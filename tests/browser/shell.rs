@@ -1,6 +1,5 @@
 //! What holds on every page: state in the address, users' text as text, uploads by hand, and the embedded files.
 
-use reqwest::Method;
 use serde_json::json;
 
 use super::Browser;
@@ -112,15 +111,44 @@ fn an_empty_server_takes_a_dropped_file_and_a_chosen_one() {
 }
 
 #[test]
+#[ignore = "needs Chromium and ChromeDriver"]
+fn links_and_filters_keep_a_path_prefix() {
+    let server = Server::start_with(&["--path-prefix", "/ci/ledger"]);
+    server.upload("p", Suite::new().skip("test_a", "no GPU").xml(), "run=1");
+    let base = format!("{}/ci/ledger", server.url().trim_end_matches("/ci/ledger"));
+    let browser = Browser::start();
+    browser.open(&base);
+    browser.click("aside nav a", "Skips");
+    browser.see("td", "no GPU");
+    browser.choose("select[aria-label=Window]", "90 days");
+    browser.click("aside nav a", "Tests");
+    browser.see("h1", "Tests");
+    assert_eq!(browser.address(), format!("{base}/projects/p/tests?days=90"));
+    browser.open(&browser.address());
+    browser.see("td", "test_a");
+    browser.assert_no_errors();
+}
+
+#[test]
+#[ignore = "needs Chromium and ChromeDriver"]
+fn a_stopped_server_is_named_as_the_cause() {
+    let mut server = Server::start();
+    server.upload("p", Suite::new().pass("test_a", 1.0).xml(), "run=1");
+    let browser = Browser::start();
+    browser.open(&format!("{}/projects/p/tests", server.url()));
+    server.kill();
+    browser.click("aside nav a", "Runs");
+    browser.click("[role=alert] button", "Try again");
+    browser.see("[role=alert]", "cannot be reached");
+    browser.see("[role=note]", "may be old");
+}
+
+#[test]
 fn the_shell_names_files_that_are_compressed_and_kept_for_ever() {
     let server = Server::start();
     let get = |path: &str, encoding: &str| {
         let client = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
-        client
-            .request(Method::GET, format!("{}/{path}", server.url()))
-            .header("accept-encoding", encoding)
-            .send()
-            .unwrap()
+        client.get(format!("{}/{path}", server.url())).header("accept-encoding", encoding).send().unwrap()
     };
     let shell = get("projects/p/flaky", "identity");
     assert_eq!((shell.status().as_u16(), shell.headers()["cache-control"].to_str().unwrap()), (200, "no-cache"));

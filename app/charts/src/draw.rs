@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
@@ -62,9 +62,13 @@ impl Chart {
 
 impl<'a> Layout<'a> {
     fn new(chart: &'a Chart, width: i32, height: i32) -> Self {
-        let mut values = BTreeMap::<_, Vec<_>>::new();
+        let mut values = BTreeMap::<_, Vec<(usize, f64)>>::new();
         for (index, series) in chart.series.iter().enumerate() {
-            for &(time, value) in series.points.iter().filter(|(_, value)| value.abs() < LARGEST_VALUE) {
+            for &(mut time, value) in series.points.iter().filter(|(_, value)| value.abs() < LARGEST_VALUE) {
+                // Two runs may share a time, as when an import gives only dates, and must not stack.
+                while values.get(&time).and_then(|column| column.last()).is_some_and(|&(last, _)| last == index) {
+                    time += TimeDelta::nanoseconds(1);
+                }
                 values.entry(time).or_default().push((index, value));
             }
         }
@@ -262,6 +266,14 @@ mod tests {
         let last = &drawing.columns[drawing.nearest(400).unwrap()];
         assert_eq!(last.time, day(9));
         assert_eq!(last.points[1], Point { series: 1, value: 1.0, y: drawing.plot_top });
+    }
+
+    #[test]
+    fn points_of_one_series_at_one_time_get_a_bar_each() {
+        let drawing =
+            chart(Shape::StackedBars, &[("a", &[(1, 3.0), (1, 2.0)]), ("b", &[(1, 1.0), (1, 0.0)])]).draw(400, 200);
+        let values = |column: &Column| column.points.iter().map(|point| point.value).collect::<Vec<_>>();
+        assert_eq!(drawing.columns.iter().map(values).collect::<Vec<_>>(), [[3.0, 1.0], [2.0, 0.0]]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The latest state of each lane, the window's trends, and the top of the main lists.
 
-use testledger_api::{DurationEntry, FlakyTest, LaneProblemKind, LaneState, Overview, RunTotals, SkipReason};
+use testledger_api::{DurationEntry, FlakyTest, LaneState, Overview, RunTotals, SkipReason};
 use testledger_charts::{Chart, Colour, Series, Shape, Unit};
 use testledger_model::{Counts, Outcome};
 
@@ -107,30 +107,36 @@ fn lane_row(LaneState { lane, runs, problems }: &LaneState, columns: &[RunTotals
         None => absent_tick(),
     };
     let strip = group("strip", columns.iter().map(cell).collect());
-    let mut warnings: Vec<_> = problems.iter().map(|problem| span("warn", &problem.why)).collect();
-    let Some(latest) = runs.last() else {
-        let name = marked(Outcome::Skipped, lane_link(address::link("expectations", &[]), lane), warnings);
-        return row([name, strip, muted("none in this window")]
-            .into_iter()
-            .chain([(); 5].map(|()| nothing()))
-            .collect());
+    let cells = match runs.last() {
+        None => {
+            let name = marked(Outcome::Skipped, lane_link(address::link("expectations", &[]), lane), nothing());
+            [name, strip, muted("none in this window")].into_iter().chain([(); 5].map(|()| nothing())).collect()
+        }
+        Some(latest) => vec![
+            marked(
+                overall(&latest.counts),
+                lane_link(open(latest), lane),
+                runs::caveats(latest.truncated, latest.sanitizer_errors),
+            ),
+            strip,
+            run_link(&latest.run),
+            figure(latest.counts.passed, Tone::Plain),
+            figure(latest.counts.failures(), Tone::Bad),
+            figure(latest.counts.skipped, Tone::Plain),
+            plain(&words::seconds(latest.seconds)),
+            sparkline(&recent(runs).iter().map(|run| run.seconds).collect::<Vec<_>>(), Colour::ACCENT),
+        ],
     };
-    let is_said = problems.iter().any(|problem| problem.kind == LaneProblemKind::GreenWithErrors);
-    warnings.push(runs::caveats(latest.truncated, if is_said { 0 } else { latest.sanitizer_errors }));
-    let times: Vec<_> = recent(runs).iter().map(|run| run.seconds).collect();
-    row(vec![
-        marked(overall(&latest.counts), lane_link(open(latest), lane), warnings),
-        strip,
-        run_link(&latest.run),
-        figure(latest.counts.passed, Tone::Plain),
-        figure(latest.counts.failures(), Tone::Bad),
-        figure(latest.counts.skipped, Tone::Plain),
-        plain(&words::seconds(latest.seconds)),
-        sparkline(&times, Colour::ACCENT),
-    ])
+    match problems.is_empty() {
+        true => row(cells),
+        false => row(cells).below(group("lines", problems.iter().map(|problem| span("warn", &problem.why)).collect())),
+    }
 }
 
 fn trends(Overview { lanes, trend }: &Overview) -> AnyView {
+    if trend.len() < 2 {
+        return nothing();
+    }
     let by_outcome = |title: &str, outcomes: &[Outcome]| {
         let occurs = |outcome: &&Outcome| trend.iter().any(|run| run.counts.of(**outcome) > 0);
         let series = outcomes.iter().filter(occurs).map(|&outcome| Series {

@@ -39,12 +39,15 @@ fn case(case: &CaseDetail) -> AnyView {
     let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
     let (message, text) = (given(&case.message), given(&case.text));
     parts.extend(message.as_ref().map(|message| span("message whole", message)));
-    parts.extend(text.filter(|text| Some(text.trim()) != message.as_deref()).as_deref().map(code));
+    let text = text.filter(|text| Some(text.trim()) != message.as_deref());
+    parts.extend(text.as_deref().map(code));
+    // CTest gives a failure no text, and its output is then all there is to read.
+    let is_open = case.outcome.is_failure() && text.is_none() && case.findings.is_empty();
     let retries = Some(case.retry_messages.join("\n\n"));
     for (title, text) in
         [("Earlier tries", &retries), ("Standard output", &case.stdout), ("Standard error", &case.stderr)]
     {
-        parts.extend(given(text).map(|text| disclosure(plain(title), false, move || code(&text))));
+        parts.extend(given(text).map(|text| disclosure(plain(title), is_open, move || code(&text))));
     }
     parts.extend(case.findings.iter().map(finding));
     if !case.properties.is_empty() {

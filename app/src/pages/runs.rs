@@ -30,10 +30,7 @@ fn view() -> AnyView {
     let runs = list("runs", &columns).follow("kind").empty("No such run in this window.").rows(|run: RunEntry| {
         let name = strong_link(run_address(&run.run), &words::short(&run.run));
         row(vec![
-            group(
-                "row tight",
-                vec![outcome_mark(overall(&run.counts)), name, caveats(run.truncated, run.sanitizer_errors)],
-            ),
+            marked(overall(&run.counts), name, caveats(run.truncated, run.sanitizer_errors)),
             span("nowrap", &words::moment(run.time)),
             span("mono muted", &run.commit.as_deref().map(words::short).unwrap_or_default()),
             span("branch", run.branch.as_deref().unwrap_or_default()),

@@ -63,11 +63,8 @@ fn view() -> AnyView {
                 trend(&reason),
             ])
         });
-    let kinds = group("row", vec![tabs("kind", &KINDS), tabs("kind", &category_choices())]);
-    group(
-        "stack",
-        vec![group("row spread", vec![kinds, live(|| link(address::link("skip-rules", &[]), "Rules"))]), reasons],
-    )
+    let rules = live(|| link(address::link("skip-rules", &[]), "Rules"));
+    group("stack", vec![group("row", vec![tabs("kind", &KINDS), tabs("kind", &category_choices()), rules]), reasons])
 }
 
 pub fn reason_link(reason: &SkipReason) -> AnyView {
@@ -119,10 +116,8 @@ fn one_reason() -> AnyView {
 fn top(reason: &SkipReason) -> AnyView {
     let mut known = vec![
         ("Category", group("row tight", vec![badge(Tone::Plain, category_name(reason.category)), state(reason.state)])),
-        (
-            "Tests",
-            plain(&format!("{}, {} now", words::count(reason.tests as u64), words::count(reason.tests_now as u64))),
-        ),
+        ("Tests", figure(reason.tests as u64, Tone::Plain)),
+        ("Skipped now", figure(reason.tests_now as u64, Tone::Plain)),
         ("Results", figure(reason.results, Tone::Plain)),
         ("Lanes", lane_chips(&reason.lanes)),
         ("First seen", run_link(&reason.first_seen)),

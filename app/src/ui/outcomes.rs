@@ -15,9 +15,9 @@ pub fn outcome_mark(outcome: Outcome) -> AnyView {
     view! { <span class=format!("mark {name}") role="img" aria-label=name title=name></span> }.into_any()
 }
 
-/// A name after an outcome's mark, with any remarks under it.
-pub fn marked(outcome: Outcome, name: AnyView, remarks: Vec<AnyView>) -> AnyView {
-    group("marked", vec![outcome_mark(outcome), name, group("remarks", remarks)])
+/// A name after an outcome's mark, and then any badges.
+pub fn marked(outcome: Outcome, name: AnyView, badges: AnyView) -> AnyView {
+    group("marked", vec![outcome_mark(outcome), group("row tight", vec![name, badges])])
 }
 
 /// The mark and the word.

@@ -138,7 +138,7 @@ fn lanes(lanes: &[RunLane]) -> AnyView {
     let lane_row = |lane: &RunLane| {
         let name = lane_link(address::changed(&[("lane", &lane.lane.to_string())]), &lane.lane);
         row(vec![
-            marked(overall(&lane.counts), name, vec![runs::caveats(lane.truncated, lane.sanitizer_errors)]),
+            marked(overall(&lane.counts), name, runs::caveats(lane.truncated, lane.sanitizer_errors)),
             group("lines files", lane.reports.iter().map(file).collect()),
             tally(&lane.counts),
             plain(&words::seconds(lane.seconds)),
