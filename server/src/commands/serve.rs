@@ -19,6 +19,9 @@ use crate::app::App;
 use crate::config::Config;
 use crate::{NO_ANSWER, http, notify, upkeep};
 
+/// Beside the workers: for upkeep, notifications, and the file writes and reads of transfers.
+const SPARE_THREADS: usize = 6;
+
 #[derive(Args)]
 pub struct Serve {
     /// Reports, folders and archives to import first. Without --data, they are kept only until the server stops
@@ -53,7 +56,7 @@ impl Serve {
         // Requests expect the tokens in memory, and damage to them should stop the start.
         let has_tokens = tokens::any(app.store())?;
         // Declared after the store, so that it is dropped first and waits for the work that still uses it.
-        let runtime = Runtime::new()?;
+        let runtime = runtime(app.config())?;
         let stopping = stop_on_signal(&runtime)?;
         let address = app.config().listen;
         let listener = runtime.block_on(TcpListener::bind(address));
@@ -83,6 +86,12 @@ impl Serve {
         });
         Ok(())
     }
+}
+
+/// Each thread keeps memory of its own, so a burst of uploads must not start one apiece.
+fn runtime(config: &Config) -> std::io::Result<Runtime> {
+    let workers = usize::from(config.upload_workers.get()) + usize::from(config.query_workers.get());
+    tokio::runtime::Builder::new_multi_thread().enable_all().max_blocking_threads(workers + SPARE_THREADS).build()
 }
 
 /// A browser cannot open 0.0.0.0.
