@@ -142,6 +142,20 @@ fn a_silenced_test_is_not_also_broken_in_a_lane_that_has_not_run_since() {
 }
 
 #[test]
+fn a_flaky_test_is_not_fixed_by_a_pass_in_every_lane() {
+    let server = Server::start();
+    let flake = "<flakyFailure message=\"timed out\"/>";
+    let suite = |day| match day {
+        9 | 10 => healthy().fail("a::test_x", "timed out"),
+        _ => healthy().case("a::test_x", 0.1, if day == 12 { flake } else { "" }),
+    };
+    nightly(&server, 6..14, "transport=tcp", suite);
+    nightly(&server, 6..14, "transport=ib", suite);
+    assert_eq!(server.items(PROJECT, "resolved", "").len(), 1);
+    assert_eq!(changes(&review(&server, "")), ["flaky: a::test_x"]);
+}
+
+#[test]
 fn a_flaky_test_is_cured_by_passing_and_not_by_being_skipped() {
     let server = Server::start();
     let suite = |run: u64| {

@@ -67,8 +67,5 @@ fn a_breakage_is_new_in_the_week_that_confirms_it() {
     nightly(&server, 8..22, "default", |day| failing_if(healthy(), "a::test_x", (day >= 13).then_some("bad sum")));
     assert_eq!(changes(&review(&server, "week=2026-W04")), ["broken: a::test_x"]);
     let after = review(&server, "week=2026-W05");
-    assert_eq!(
-        after["summary"],
-        "A quiet week: no new problem, 1 problem from earlier weeks. 1 of 1 job had a failure."
-    );
+    assert_eq!(after["summary"], "No new problem; 1 problem from earlier weeks. 1 of 1 job had a failure.");
 }

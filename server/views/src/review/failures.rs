@@ -30,7 +30,7 @@ pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
         let new = !cause.iter().any(|test| test.first_bad.time < period.start && known.contains(&test.test.id));
         lines.push(ReviewLine { new, ..breakage(period, ReviewTopic::Broken, &cause) });
     }
-    // A flaky test that happens to have failed last is told of as flaky.
+    // A flaky test is told of as flaky, whether it happens to have failed or passed last.
     let flaky_tests: HashSet<_> = all::flaky(scope)?.iter().map(|test| test.test.id).collect();
     for cause in causes(
         period,
@@ -41,7 +41,9 @@ pub(super) fn lines(period: &Period) -> Result<Vec<ReviewLine>> {
     }
     let resolved = resolved.iter().filter(|test| test.ended.time >= period.start && period.covers(&test.test));
     let resolved = resolved.filter(|test| {
-        test.kind == Resolution::Silenced || !is_from_finding(&findings, test.test.id, &test.lanes, &test.first_bad)
+        test.kind == Resolution::Silenced
+            || !flaky_tests.contains(&test.test.id)
+                && !is_from_finding(&findings, test.test.id, &test.lanes, &test.first_bad)
     });
     lines.extend(
         grouped(resolved, |test| (change(period, test), &test.ended.run)).iter().map(|cause| resolution(period, cause)),

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use testledger_analysis::failure_pattern;
 use testledger_api::{FlakyTest, ReviewLine, ReviewTopic};
+use testledger_charts::Unit;
 use testledger_model::Outcome;
 
 use super::failures::{message, toll};
@@ -59,7 +60,8 @@ fn flaky_cause(test: &FlakyTest) -> (String, Option<(&str, &str)>) {
 
 fn flakes(cause: &[&FlakyTest], line: &ReviewLine, verb: &str) -> String {
     let sum = |of: fn(&FlakyTest) -> u64| cause.iter().map(|test| of(test) as usize).sum::<usize>();
-    let (flakes, results) = (sum(|test| test.flakes), count(sum(|test| test.results), "result"));
+    let (flakes, results) =
+        (Unit::Count.format(sum(|test| test.flakes) as f64), count(sum(|test| test.results), "result"));
     format!("{verb} in {flakes} of {results} over four weeks, in {}.", words::lanes(&line.lanes))
 }
 

@@ -169,6 +169,7 @@ fn summary(period: &Period, week: Option<&WeekTotals>, sections: &[ReviewSection
         .collect();
     match (changes(false), words::listed(&parts)) {
         (0, rest) if rest.is_empty() => format!("A quiet week, with nothing to do. {jobs}"),
+        (0, rest) if week.failed_jobs * 2 > week.jobs => format!("No new problem; {rest}. {jobs}"),
         (0, rest) => format!("A quiet week: no new problem, {rest}. {jobs}"),
         (_, all) => format!("{all}. {jobs}"),
     }
