@@ -86,7 +86,10 @@ fn flakes<'a>(lanes: &[LaneRecord<'a>], causes: &[Cause]) -> Vec<Sighting<'a>> {
 fn strongest_evidence(record: &Record<'_>, retried: usize) -> Option<(FlakyEvidence, usize)> {
     let reruns = occasions(record.lanes.iter().chain(&record.other_branches), Cause::Rerun).0;
     let (lapses, failures) = occasions(record.lanes.iter(), Cause::Lapse);
-    let is_pattern = lapses >= MIN_OCCASIONS || lapses == MIN_OCCASIONS - 1 && failures == MIN_OCCASIONS;
+    // Several failures with no pass after them may be a breakage beginning, which one stray failure must not excuse.
+    let may_be_breaking = record.lanes.iter().filter_map(LaneRecord::open_streak).any(|open| open.range.len() > 1);
+    let is_pattern =
+        lapses >= MIN_OCCASIONS || lapses == MIN_OCCASIONS - 1 && failures == MIN_OCCASIONS && !may_be_breaking;
     [
         (FlakyEvidence::Retry, retried, retried > 0),
         (FlakyEvidence::Rerun, reruns, reruns > 0),
@@ -103,10 +106,7 @@ fn occasions<'a>(lanes: impl Iterator<Item = &'a LaneRecord<'a>>, cause: Cause) 
     for own in lanes {
         for streak in own.streaks.iter().filter(|streak| streak.cause == cause) {
             let (first, last) = (own.sighting(streak.range.start), own.sighting(streak.range.end - 1));
-            // Several failures with no pass after them may be a breakage beginning.
-            let may_be_breaking =
-                cause == Cause::Lapse && streak.range.len() > 1 && streak.range.end == own.results.len();
-            if own.lane.in_window(last.result) && !may_be_breaking {
+            if own.lane.in_window(last.result) {
                 spans.push((first.run(), last.run()));
                 failures += streak.range.len();
             }

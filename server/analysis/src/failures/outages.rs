@@ -62,7 +62,7 @@ fn item(event: Event<'_>) -> Outage {
     let end = if event.ongoing {
         "they are set aside until later runs tell an outage from a breakage"
     } else {
-        "the tests passed again afterwards, so these count against none of them"
+        "that has ended, and they count against no test"
     };
     let (failures, attempts) = (counted(event.results, "failure"), counted(event.attempts, "job"));
     Outage {

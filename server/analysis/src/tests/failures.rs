@@ -18,6 +18,8 @@ fn three_separate_failures_are_a_pattern() {
     assert_eq!(flaky.seconds_lost, 6.0);
     check("..FF.....F..", "flaky");
     check("..F......F..", "");
+    check("..F......FF", "failing");
+    check("..F.F....FF", "flaky, failing");
     check("FFF.FFFF.FFF.FFFFF.FFF.", "flaky");
 }
 
