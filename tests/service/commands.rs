@@ -53,7 +53,7 @@ fn without_a_data_folder_an_import_prints_its_page_and_leaves_nothing_behind() {
     let files_while_serving = files_under(scratch.path()).len();
     run(Command::new("sh").args(["-c", r#"kill -INT "$0""#, &process.id().to_string()])).ok();
     assert!(process.wait().unwrap().success());
-    assert!(address.ends_with("/projects/local") && files_while_serving > 1, "{address}");
+    assert!(address.ends_with("/projects/local/overview") && files_while_serving > 1, "{address}");
     assert_eq!(fs::read_dir(&scratch).unwrap().count(), 1);
 }
 

@@ -69,7 +69,7 @@ impl Serve {
         }
         if imports {
             import::files(&app, &project, &paths, index.as_deref(), &stopping)?;
-            page = format!("projects/{project}");
+            page = format!("projects/{project}/overview");
         }
         if (!has_tokens && app.config().is_shared()) || new_admin_token {
             let token = NewToken { name: "administrator".into(), scope: TokenScope::Admin, project: None };
