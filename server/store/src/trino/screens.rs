@@ -23,13 +23,17 @@ impl Project {
     }
 
     /// For groups of steady tests: a group's index, a run's number, and the sum of the members' latest known times.
-    pub fn steady_seconds(&self, attempts: &[Attempt], groups: &[Vec<TestId>]) -> Result<Vec<(usize, usize, f32)>> {
+    pub fn steady_microseconds(
+        &self,
+        attempts: &[Attempt],
+        groups: &[Vec<TestId>],
+    ) -> Result<Vec<(usize, usize, f64)>> {
         let Some(engine) = self.engine() else { return Ok(Vec::new()) };
         let (rows, mut sums) = (LaneRows::new(engine, attempts, 0)?, Vec::new());
         // A group in two batches has two sums.
         for batch in members(groups).chunks(sql::MAX_IDS) {
-            let query = format!("{} SELECT ROW(subject, run, seconds) FROM totals", totals(batch, "max_by")?);
-            sums.extend(self.repairing(|| rows.ask::<(usize, usize, f32)>(&query))?);
+            let query = format!("{} SELECT ROW(subject, run, microseconds) FROM totals", totals(batch, "max_by")?);
+            sums.extend(self.repairing(|| rows.ask::<(usize, usize, f64)>(&query))?);
         }
         Ok(sums)
     }
@@ -63,7 +67,7 @@ impl LaneRows<'_> {
                      SELECT *, array_sort(array_agg(cases) OVER function)[count(*) OVER function / 2 + 1] AS usual_cases
                      FROM totals WINDOW function AS (PARTITION BY subject)
                  ), points AS (
-                     SELECT subject, run, ln(greatest(seconds, {:e})) - coalesce(slowness, 0) AS value
+                     SELECT subject, run, ln(greatest(microseconds / 1e6, {:e})) - coalesce(slowness, 0) AS value
                      FROM counted LEFT JOIN {slowness} USING (run) WHERE cases = usual_cases
                  ){}",
                 totals(batch, "min_by")?,
@@ -113,7 +117,10 @@ fn totals(members: &[(i64, usize)], choose: &str) -> Result<String> {
         ", chosen AS (
              SELECT subject, run, {choose}(seconds, attempt) AS seconds
              FROM results JOIN {} USING (test) WHERE seconds IS NOT NULL GROUP BY subject, test, run
-         ), totals AS (SELECT subject, run, count(*) AS cases, sum(seconds) AS seconds FROM chosen GROUP BY subject, run)",
+         ), totals AS (
+             SELECT subject, run, count(*) AS cases, sum(round(CAST(seconds AS DOUBLE) * 1e6)) AS microseconds
+             FROM chosen GROUP BY subject, run
+         )",
         sql::table("test BIGINT, subject BIGINT", members)?
     ))
 }

@@ -8,8 +8,8 @@ use crate::Result;
 
 const RECENT_RUNS: usize = 20;
 
-/// Seconds by run, oldest first. None where nothing was timed.
-type Trend = [Option<f32>; RECENT_RUNS];
+/// Whole microseconds by run, so that no sum depends on its order. Oldest first, and None where nothing was timed.
+type Trend = [Option<f64>; RECENT_RUNS];
 
 /// A sparse table, since a suite whose names churn has far more tests than any run has results.
 #[derive(Default)]
@@ -76,18 +76,19 @@ impl RecentSeconds {
             let (attempts, mut runs): (Vec<_>, Vec<_>) =
                 recent_attempts(digest).map(|(attempt, run)| (digest.attempts[attempt].attempt.clone(), run)).unzip();
             runs.dedup();
-            for (group, run, seconds) in project.steady_seconds(&attempts, &unread)? {
-                *trends[group][usize::from(runs[run])].get_or_insert(0.0) += seconds;
+            for (group, run, microseconds) in project.steady_microseconds(&attempts, &unread)? {
+                *trends[group][usize::from(runs[run])].get_or_insert(0.0) += microseconds;
             }
         }
-        Ok(trends.into_iter().map(|trend| trend.into_iter().flatten().collect()).collect())
+        let in_seconds = |trend: Trend| trend.into_iter().flatten().map(|sum| (sum / 1e6) as f32).collect();
+        Ok(trends.into_iter().map(in_seconds).collect())
     }
 
     fn add_to(&self, trend: &mut Trend, test: TestId) {
         let Ok(index) = self.tests.binary_search_by_key(&test, |(test, _)| *test) else { return };
         let start = index.checked_sub(1).map_or(0, |before| self.tests[before].1);
         for at in start as usize..self.tests[index].1 as usize {
-            *trend[usize::from(self.runs[at])].get_or_insert(0.0) += self.seconds[at];
+            *trend[usize::from(self.runs[at])].get_or_insert(0.0) += (f64::from(self.seconds[at]) * 1e6).round();
         }
     }
 }
