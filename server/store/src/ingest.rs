@@ -14,6 +14,7 @@ use testledger_model::{Lane, Outcome, Placement, ProjectSlug, Report, ReportId, 
 use crate::archive::{Packed, Record};
 use crate::columns::Segment;
 use crate::project::State;
+use crate::threads::side_by_side;
 use crate::{Error, Project, Result, Snapshot, Store};
 
 /// How many digits of a file's hash name its run, where nothing else does.
@@ -162,11 +163,4 @@ pub(crate) fn report_of(record: &Record, parsed: &Parsed) -> Report {
     let Record { id, name, uploaded, hash, bytes, placement, .. } = record.clone();
     let skip_reasons = reasons.into_iter().map(Into::into).collect();
     Report { id, name, uploaded, hash, bytes, placement, summary: parsed.summary.clone(), skip_reasons }
-}
-
-fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
-    std::thread::scope(|threads| {
-        let there = threads.spawn(there);
-        (here(), there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
 }

@@ -17,6 +17,7 @@ mod project;
 mod reconcile;
 mod snapshot;
 mod store;
+mod threads;
 mod trino;
 mod verify;
 

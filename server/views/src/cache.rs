@@ -17,6 +17,9 @@ use crate::Result;
 /// What the cache itself spends on an entry.
 const ENTRY_BYTES: usize = 256;
 const TYPICAL_ENTRIES: usize = 4096;
+/// The part of the budget for entries that were used again. By default it is nearly all, and entries that an upload
+/// outdated would then keep their successors out.
+const HOT_SHARE: f64 = 0.25;
 
 /// A hash wide enough to stand for what was hashed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,6 +65,7 @@ impl Cache {
             .shards(1)
             .estimated_items_capacity(TYPICAL_ENTRIES)
             .weight_capacity(budget_bytes)
+            .hot_allocation(HOT_SHARE)
             .build()
             .expect("both capacities are given");
         Self(Entries::with_options(options, ByBytes, Default::default(), DefaultLifecycle::default()))

@@ -13,7 +13,7 @@ use crate::per_lane::Turns;
 use crate::{Error, Result, Scope};
 
 /// For what is reduced from one lane's reports, which outlives uploads to other lanes.
-const LANE_CACHE_BYTES: u64 = 112 << 20;
+const LANE_CACHE_BYTES: u64 = 144 << 20;
 /// For whole answers, which last until their project changes.
 const ANSWER_CACHE_BYTES: u64 = 64 << 20;
 

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
 
 use polars::prelude::*;
 use testledger_formats::Parsed;
 use testledger_model::{Outcome, ReportId, TestId};
 
 use super::{Columns, Segment, is_one_of};
+use crate::threads::side_by_side;
 use crate::{Error, Result};
 
-/// Small files are scanned together up to this many rows, which bounds both planning and memory.
+/// Small files are scanned together up to this many rows, since planning a scan costs as much as reading a small file.
 const ROWS_A_SCAN: usize = 400_000;
 
 /// One test in one report, before ranks and reruns are folded.
@@ -134,7 +136,7 @@ impl Columns {
             if !selection.with_metrics {
                 query = query.drop(cols(["metrics"]));
             }
-            query.collect()?.split_chunks().try_for_each(|chunk| visit_rows(&chunk, &mut visit))?;
+            for_each_chunk(query, |chunk| visit_rows(&chunk, &mut visit))?;
         }
         Ok(())
     }
@@ -144,6 +146,18 @@ impl Columns {
         let frame = self.scan([&segment.results])?.select([col("test").unique()]).collect()?;
         Ok(frame.column("test")?.i64()?.into_no_null_iter().map(TestId).collect())
     }
+}
+
+/// Visits rows while polars decodes the next ones, so that no whole file is ever in memory.
+/// `collect_batches` would do the same, but it ends early without an error if the query panics.
+fn for_each_chunk(query: LazyFrame, mut visit: impl FnMut(DataFrame) -> Result<()>) -> Result<()> {
+    let (sender, batches) = sync_channel::<DataFrame>(1);
+    let query = query.sink_batches(PlanCallback::new(move |batch| Ok(sender.send(batch).is_err())), false, None)?;
+    let (visited, decoded) = side_by_side(
+        || batches.into_iter().try_for_each(|mut batch| batch.split_chunks().try_for_each(&mut visit)),
+        || query.collect_with_engine(Engine::Streaming).map(drop),
+    );
+    visited.and(Ok(decoded?))
 }
 
 fn visit_rows(chunk: &DataFrame, visit: &mut impl FnMut(StoredRow)) -> Result<()> {

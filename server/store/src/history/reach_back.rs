@@ -44,11 +44,14 @@ impl Project {
         let mut end = complete_from;
         while end > 0 && !unexplained.is_empty() {
             let start = (0..end).rfind(|index| month_of(*index) != month_of(end - 1)).map_or(0, |index| index + 1);
-            let is_whole = month_of(end) != month_of(end - 1);
+            let next_month = (end..attempts.len()).find(|index| month_of(*index) != month_of(start));
             let tests: Vec<_> = unexplained.iter().map(|series| series.test).collect();
-            let mut earlier = self.month(attempts, start..end, is_whole, &tests)?.into_results(start, table);
+            let mut earlier = self
+                .month(attempts, start..next_month.unwrap_or(end), next_month.is_some(), &tests)?
+                .into_results(start, table);
             unexplained.retain_mut(|series| {
-                let results = earlier.remove(&series.test).unwrap_or_default();
+                let mut results = earlier.remove(&series.test).unwrap_or_default();
+                results.retain(|result| (result.attempt as usize) < end);
                 let has_passed = results.iter().any(|result| result.outcome == Outcome::Passed);
                 series.results.splice(..0, results);
                 !has_passed
@@ -58,13 +61,13 @@ impl Project {
         Ok(())
     }
 
-    /// Holds at least `tests`. A part of a month changes with every new run, and is not worth keeping.
-    fn month(&self, attempts: &[Attempt], range: Range<usize>, is_whole: bool, tests: &[TestId]) -> Result<Month> {
+    /// Holds at least `tests`. A month that is not over changes with every new run, and is not worth keeping.
+    fn month(&self, attempts: &[Attempt], range: Range<usize>, is_over: bool, tests: &[TestId]) -> Result<Month> {
         let mut hasher = Xxh3::new();
         let reports = attempts[range.clone()].iter().flat_map(|attempt| &attempt.reports);
         reports.for_each(|report| hasher.update(&report.id.0.to_le_bytes()));
         let (fingerprint, name) = (hasher.digest(), attempts[range.start].reports[0].id.0.cast_unsigned());
-        let kept = is_whole.then(|| self.shared.catalog.scan::<Month>(self.slug(), name)).flatten();
+        let kept = is_over.then(|| self.shared.catalog.scan::<Month>(self.slug(), name)).flatten();
         let mut month = kept.filter(|kept| kept.fingerprint == fingerprint).unwrap_or_default();
         month.fingerprint = fingerprint;
 
@@ -74,7 +77,7 @@ impl Project {
             let mut table = TextTable::default();
             let series = self.read_series(attempts, range.clone(), Some(&unread), &mut table)?;
             month.remember(&unread, series, range.start, &table);
-            if is_whole {
+            if is_over {
                 self.shared.catalog.put_scan(self.slug(), name, &month);
             }
         }
