@@ -3,6 +3,7 @@
 mod damage;
 mod equivalence;
 mod folding;
+mod formats;
 mod opening;
 mod reach_back;
 
