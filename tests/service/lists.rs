@@ -62,3 +62,12 @@ fn the_description_resolves_its_references_and_names_each_operation_once() {
     assert_eq!(references, [""; 0]);
     assert_eq!(operations.len(), operations.iter().collect::<HashSet<_>>().len());
 }
+
+#[test]
+fn a_json_download_holds_the_items_of_all_pages() {
+    let server = Server::start();
+    server.upload("ucx", (0..1001).fold(Suite::new(), |suite, test| suite.pass(&format!("t{test}"), 1.0)).xml(), "");
+    let download = server.get("projects/ucx/durations?format=json-array");
+    assert!(download.header("content-disposition").contains("durations.json"));
+    assert_eq!(download.ok().as_array().map(Vec::len), Some(1001));
+}

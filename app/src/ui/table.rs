@@ -12,8 +12,6 @@ use crate::address;
 use crate::api::{self, Answer};
 
 const ROWS_A_PAGE: usize = 50;
-/// The most that the server gives in one JSON page. CSV has every row.
-const JSON_ROWS: &str = "1000";
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -225,7 +223,7 @@ impl List {
         let name = format!("{}-{}", address::project(), self.route.replace('/', "-"));
         let downloads = vec![
             download_link(&self.request(&[("format", "csv")]), &format!("{name}.csv"), "CSV"),
-            download_link(&self.request(&[("limit", JSON_ROWS)]), &format!("{name}.json"), "JSON"),
+            download_link(&self.request(&[("format", "json-array")]), &format!("{name}.json"), "JSON"),
         ];
         group("footer", vec![group("row", parts), group("row", downloads)])
     }

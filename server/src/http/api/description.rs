@@ -85,7 +85,8 @@ impl Description {
         let answer = ResponseBuilder::new().description("A page, whose `next` is the cursor of the page after it");
         self.add_answer(StatusCode::OK, answer.content(JSON, Content::new(Some(page))).content("text/csv", file()));
         let mut format = text_parameter("format", ParameterIn::Query, Required::False);
-        format.description = Some("`csv` gives the items of all pages as a table.".into());
+        format.description =
+            Some("`csv` gives the items of all pages as a table, and `json-array` as one array.".into());
         self.add_parameter(format);
     }
 

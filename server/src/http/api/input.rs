@@ -108,7 +108,7 @@ impl Input for Arc<Project> {
 impl Input for Scope {
     fn take(call: &Call) -> ApiResult<Self> {
         let scope = call.app.ledger().scope(call.project()?, &parse_query(&call.query)?)?;
-        Ok(if call.format().as_deref() == Some("csv") { scope.unpaged() } else { scope })
+        Ok(if matches!(call.format().as_deref(), Some("csv" | "json-array")) { scope.unpaged() } else { scope })
     }
 
     fn describe(description: &mut Description) {

@@ -73,7 +73,7 @@ impl Routes {
         self.blocking(Method::DELETE, path, summary, handler)
     }
 
-    /// A page of JSON, or all of it as CSV.
+    /// A page of JSON, or all of it as a download.
     pub fn list<T>(self, path: &str, summary: &str, view: fn(&Scope) -> views::Result<Page<T>>) -> Self
     where
         T: Serialize + ToSchema + 'static,

@@ -45,14 +45,20 @@ impl<T: Serialize + ToSchema> Reply for Json<T> {
 
 impl<T: Serialize + ToSchema> Reply for Page<T> {
     fn respond(self, call: &Call) -> ApiResult<Response> {
+        let file_name = |extension| format!("{}.{extension}", call.path.rsplit('/').next().unwrap_or_default());
         match call.format().as_deref() {
             None | Some("json") => Ok(Json(self).into_response()),
-            Some("csv") => {
-                let name = format!("{}.csv", call.path.rsplit('/').next().unwrap_or_default());
-                let table = csv::write(&self.items).map_err(ApiError::internal)?;
-                Ok(attached(&name, "text/csv; charset=utf-8", table.into()))
+            Some("json-array") => {
+                let array = serde_json::to_vec(&self.items).map_err(ApiError::internal)?;
+                Ok(attached(&file_name("json"), "application/json", array.into()))
             }
-            Some(other) => Err(ApiError::bad_request(format!("a list's format is json or csv, not {other:?}"))),
+            Some("csv") => {
+                let table = csv::write(&self.items).map_err(ApiError::internal)?;
+                Ok(attached(&file_name("csv"), "text/csv; charset=utf-8", table.into()))
+            }
+            Some(other) => {
+                Err(ApiError::bad_request(format!("a list's format is json, json-array or csv, not {other:?}")))
+            }
         }
     }
 
