@@ -41,15 +41,17 @@ impl RecentSeconds {
         let unread = steady.tests.iter().map(|one| one.test).filter(|test| history.series_of(*test).is_none());
         let mut recent = Self { unread: unread.collect(), ..Self::default() };
         for series in &history.series {
-            let mut later_run = None;
-            // Backwards, so that a run's latest result is the one kept.
-            for (run, seconds) in series.results.iter().rev().filter_map(timed) {
-                if later_run.replace(run) != Some(run) {
+            let mut last_run = None;
+            for (run, seconds) in series.results.iter().filter_map(timed) {
+                // A run's latest result is the one kept.
+                if last_run.replace(run) == Some(run) {
+                    recent.seconds.pop();
+                } else {
                     recent.runs.push(run);
-                    recent.seconds.push(seconds);
                 }
+                recent.seconds.push(seconds);
             }
-            recent.tests.extend(later_run.map(|_| (series.test, recent.runs.len() as u32)));
+            recent.tests.extend(last_run.map(|_| (series.test, recent.runs.len() as u32)));
         }
         recent.runs.shrink_to_fit();
         recent.seconds.shrink_to_fit();
