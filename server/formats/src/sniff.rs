@@ -21,11 +21,13 @@ pub(crate) fn syntax(head: &str) -> Result<Syntax, ReadError> {
     if ["<?xml", "<testsuite", "<!"].iter().any(|start| content.starts_with(start)) {
         return Ok(Syntax::Xml(indent));
     }
-    if let Some(what) = by_signature(content) {
+    // Log lines may be JSON, but no line of a JSON document starts with a tag.
+    let follows_log = content.starts_with('{') && content.contains("\n<?xml");
+    if let Some(what) = by_signature(content).filter(|_| !follows_log) {
         return Err(ReadError::seems_to_be(what));
     }
     // A runner may print its report after its other output. In source code, a quote stands before it.
-    let declaration = head.find("<?xml").filter(|&start| !head[..start].trim_end().ends_with(['"', '\'', '`']));
+    let declaration = head.find("<?xml").filter(|&start| !opens_a_quote(&head[..start]));
     let bare_root = || head.find("\n<testsuite").filter(|_| !is_markup);
     match declaration.or_else(bare_root) {
         Some(start) if !head[..start].contains(PYTEST_BANNER) || ends_a_session(&head[..start]) => {
@@ -34,6 +36,11 @@ pub(crate) fn syntax(head: &str) -> Result<Syntax, ReadError> {
         _ if is_markup && !head.contains(PYTEST_BANNER) => Ok(Syntax::Xml(indent)),
         _ => Ok(Syntax::Lines),
     }
+}
+
+fn opens_a_quote(text: &str) -> bool {
+    let line = text.trim_end().lines().next_back().unwrap_or_default();
+    ['"', '\'', '`'].into_iter().any(|quote| line.ends_with(quote) && line.matches(quote).count() % 2 == 1)
 }
 
 fn ends_a_session(log: &str) -> bool {

@@ -52,6 +52,13 @@ fn noise_does_not_stop_a_report() {
 }
 
 #[test]
+fn a_log_before_the_declaration_may_be_json_or_end_in_a_quote() {
+    for log in [r#"{"level": "info"}"#, "warning: unused 'x'", r#"Using "cuda""#] {
+        check(&format!("{log}\n<?xml version='1.0'?>{}", one_case("")), &["s::t passed"]);
+    }
+}
+
+#[test]
 fn entities_are_never_expanded() {
     let doctype = r#"<!DOCTYPE a [<!ENTITY one "x"><!ENTITY two "&one;&one;"><!ENTITY file SYSTEM "Cargo.toml">]>"#;
     check(&format!("{doctype}{}", one_case("<error>&two; &file;</error>")), &["s::t errored: &two; &file;"]);
