@@ -43,15 +43,15 @@ fn has_any(text: &str, is_sought: impl Fn(u8) -> bool) -> bool {
     }
 }
 
-/// A class, name or path from an attribute's raw value: unescaped, trimmed and on one line.
+/// A class, name or path from an attribute's raw value: unescaped, without colours, trimmed and on one line.
 #[inline]
 pub(crate) fn name(raw: &str) -> Cow<'_, str> {
     if raw.len() <= MAX_NAME_BYTES && !has_any(raw, |byte| byte < b' ' || byte == b'&') {
         return raw.trim_ascii().into();
     }
-    bounded_name(&crate::xml::unescape(raw).trim_ascii().replace("\r\n", " ").replace(char::is_control, " "))
-        .into_owned()
-        .into()
+    let unescaped = crate::xml::unescape(raw);
+    let plain = if unescaped.contains('\x1b') { clean(&unescaped) } else { Cow::Borrowed(&*unescaped) };
+    bounded_name(&plain.trim_ascii().replace("\r\n", " ").replace(char::is_control, " ")).into_owned().into()
 }
 
 pub(crate) fn bounded_name(name: &str) -> Cow<'_, str> {

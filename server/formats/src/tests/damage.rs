@@ -59,6 +59,11 @@ fn a_log_before_the_declaration_may_be_json_or_end_in_a_quote() {
 }
 
 #[test]
+fn colours_are_no_part_of_a_name() {
+    check("<testsuite name='\x1b[1ms\x1b[0m'><testcase name='&#27;[31mt&#27;[0m'/></testsuite>", &["s::t passed"]);
+}
+
+#[test]
 fn entities_are_never_expanded() {
     let doctype = r#"<!DOCTYPE a [<!ENTITY one "x"><!ENTITY two "&one;&one;"><!ENTITY file SYSTEM "Cargo.toml">]>"#;
     check(&format!("{doctype}{}", one_case("<error>&two; &file;</error>")), &["s::t errored: &two; &file;"]);
