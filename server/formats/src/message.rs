@@ -157,7 +157,9 @@ pub(crate) fn skip_reason_in_output(output: &str, must_hold_one: bool) -> Messag
 /// GoogleTest prints `path:line: Skipped` or `path:line: Failure`, and its words on the lines below.
 fn googletest_note<'a>(output: &'a str, ending: &str) -> Option<Message<'a>> {
     let (before, after) = output.split_once(&format!("{ending}\n"))?;
-    let location = Message::located(before.rsplit('\n').next()?).location?;
+    let place = before.rsplit('\n').next()?;
+    // Built with MSVC, it prints `path(line)`.
+    let location = Message::located(place).location.or_else(|| place.strip_suffix(')')?.rsplit_once('('))?;
     let words = if after.starts_with("[  ") { "" } else { after.split("\n[  ").next()?.split("\n\n").next()? };
     Some(Message { text: words.trim(), location: Some(location) })
 }

@@ -49,6 +49,10 @@ fn the_reason_is_found_wherever_the_runner_put_it() {
         ("<skipped/><system-out>starting</system-out>", "skipped"),
         (r#"<skipped message="SKIP_RETURN_CODE=77"/><system-out>no device</system-out>"#, "skipped: no device"),
         (r#"<skipped message="SKIP_RETURN_CODE=77"/>"#, "skipped"),
+        (
+            "<skipped/><system-out>D:\\a.cc(20): Skipped\nno device\n[  SKIPPED ]</system-out>",
+            r"skipped: no device @ D:\a.cc:20",
+        ),
     ] {
         check_case(children, expected);
     }
