@@ -69,10 +69,11 @@ impl Case {
         }
         let is_reason = |name: &str| ["skip", "fixme", "skipped", "skip_reason", "reason"].contains(&name);
         let property = self.properties.iter().find(|(name, value)| is_reason(name) && !value.is_empty());
+        let is_replaced = message::is_token(&self.message) || self.message == "Skipped";
         found
             .or(|| Message::plain(property.map_or("", |(_, value)| value)))
             .or(|| Message::plain(if self.is_disabled { DISABLED } else { "" }))
-            .or(|| message::skip_reason_in_output(stdout, message::is_token(&self.message)))
+            .or(|| message::skip_reason_in_output(stdout, is_replaced))
     }
 
     pub fn headline<'a>(

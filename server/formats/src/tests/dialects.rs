@@ -47,6 +47,7 @@ fn the_reason_is_found_wherever_the_runner_put_it() {
         (r#"<properties><property name="fixme" value="hangs"/></properties><skipped> </skipped>"#, "skipped: hangs"),
         ("<skipped/><system-out>starting\nSKIP: offline\nbye</system-out>", "skipped: offline"),
         ("<skipped/><system-out>starting</system-out>", "skipped"),
+        (r#"<skipped message="Skipped"/><system-out>no device</system-out>"#, "skipped: no device"),
         (r#"<skipped message="SKIP_RETURN_CODE=77"/><system-out>no device</system-out>"#, "skipped: no device"),
         (r#"<skipped message="SKIP_RETURN_CODE=77"/>"#, "skipped"),
         (
