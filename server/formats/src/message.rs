@@ -139,7 +139,15 @@ pub(crate) fn skip_reason(text: &str) -> Message<'_> {
 fn python_tuple(text: &str) -> Option<Message<'_>> {
     let (path, rest) = text.strip_prefix("('")?.strip_suffix(')')?.split_once("', ")?;
     let (line, quoted) = rest.split_once(", ")?;
+    // Python 2 marks its text.
+    let quoted = quoted.strip_prefix('u').unwrap_or(quoted);
     Some(Message { text: quoted.get(1..quoted.len().checked_sub(1)?)?, location: Some((path, line)) })
+}
+
+/// Undoes the escapes in that tuple, which is a `repr`.
+pub(crate) fn without_python_escapes(tuple: &str) -> String {
+    let plain = |part: &str| part.replace(r"\n", "\n").replace(r"\t", "\t").replace(r"\'", "'");
+    tuple.split(r"\\").map(plain).collect::<Vec<_>>().join("\\")
 }
 
 /// The reason in a skipped test's output. Where the output is known to hold one, its last line will do.

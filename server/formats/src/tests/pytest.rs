@@ -51,6 +51,16 @@ fn a_skip_type_shows_pytest_under_another_suite_name() {
 }
 
 #[test]
+fn a_modules_reason_is_read_without_pythons_quoting() {
+    for (tuple, expected) in [
+        (r"('C:\\new\\a.py', 2, 'Skipped: it\'s\noff')", "skipped: it's\noff @ C:\\new\\a.py:2"),
+        ("('a.py', 2, u'Skipped: off')", "skipped: off @ a.py:2"),
+    ] {
+        super::check_case(&format!(r#"<skipped message="collection skipped">{tuple}</skipped>"#), expected);
+    }
+}
+
+#[test]
 fn a_pass_never_hides_an_earlier_failure_or_another_session() {
     check(
         r#"<testsuites><testsuite name="pytest"><testcase name="a"><failure/></testcase><testcase name="a"/>
