@@ -61,6 +61,25 @@ fn a_moved_report_counts_in_its_new_lane_alone() {
 }
 
 #[test]
+fn a_report_that_is_moved_several_times_at_once_ends_in_one_lane() {
+    let mut server = Server::start_with(&["--query-workers", "4"]);
+    let id = server.upload("ucx", report(1), "run=1")["reports"][0]["id"].to_string();
+    let route = format!("projects/ucx/reports/{id}/lane");
+    std::thread::scope(|threads| {
+        for gpu in 0..4 {
+            let (server, route) = (&server, &route);
+            threads.spawn(move || server.put(route, &json!({"lane": format!("gpu={gpu}")})).status);
+        }
+    });
+    for _before_and_after in 0..2 {
+        let lanes = server.get("projects/ucx").ok()["lanes"].clone();
+        assert_eq!(lanes.as_array().unwrap().len(), 1, "{lanes}");
+        assert_ne!(lanes[0], "default");
+        rebuild(&mut server);
+    }
+}
+
+#[test]
 fn retention_deletes_only_old_runs_of_the_project_that_asks_for_it() {
     let server = Server::start();
     for (project, run, days) in

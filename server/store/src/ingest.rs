@@ -114,12 +114,19 @@ impl Project {
         if let Some(report) = admit(&state.snapshot, record)? {
             return Ok(Stored { report, duplicate: true });
         }
+        if let Some(old) = record.replaces.filter(|old| state.snapshot.report(*old).is_none()) {
+            return Err(Error::NotFound(format!("the report {old} was moved or deleted just now")));
+        }
         let known = match &mut writer.known_tests {
             Some(known) => known,
             unread => unread.insert(self.columns.known_tests(&state.manifest.tests)?),
         };
         let names = self.columns.write_names(parsed, known)?;
         self.archive.put_record(record)?;
+        // Before the manifest names the new report, since a start reads only the records that the manifest lacks.
+        if let Some(old) = record.replaces {
+            self.archive.delete_records(|id| id == old)?;
+        }
 
         if names.is_some() {
             known.extend(parsed.results().map(|entry| entry.test));
@@ -130,7 +137,11 @@ impl Project {
         manifest.segments.push(segment.clone());
         manifest.tests.extend(names);
         writer.last_upload = Some(Instant::now());
-        self.publish(&writer, State { snapshot: Arc::new(state.snapshot.with(report.clone())), manifest });
+        let mut snapshot = state.snapshot.with(report.clone());
+        if let Some(old) = record.replaces {
+            snapshot = Snapshot::of(snapshot.reports().filter(|other| other.id != old).cloned());
+        }
+        self.publish(&writer, State { snapshot: Arc::new(snapshot), manifest });
         Ok(Stored { report, duplicate: false })
     }
 }
