@@ -48,6 +48,17 @@ fn known_failures_are_excused_only_by_their_own_flag_in_their_own_lane() {
 }
 
 #[test]
+fn a_pull_request_is_not_excused_by_the_flakiness_that_it_brings() {
+    let server = server_with_history();
+    let (green, red) = (Suite::new().pass("steady_0", 1.0), Suite::new().fail("steady_0", "boom"));
+    for (attempt, suite) in [(1, &green), (2, &red)] {
+        let query = format!("run=pr&commit=x&branch=pull/7&attempt={attempt}&time={}&label=gpu=a100", day(12));
+        server.upload(PROJECT, suite.xml(), &query);
+    }
+    assert_eq!(gate(&server, &red, "--label gpu=a100 --excuse-flaky --run pr").code, 1);
+}
+
+#[test]
 fn the_summary_sets_new_against_known_and_keeps_text_as_text() {
     let server = server_with_history();
     let suite = Suite::new().error("new|`x`", "<img> @all").fail("broken", "1 != 2").skip("steady_0", "*gone* [a](b)");

@@ -22,7 +22,7 @@ pub fn baseline(ledger: &Ledger, slug: &ProjectSlug, query: &BaselineQuery) -> R
     let in_lane = |tests: &[BrokenTest]| {
         tests.iter().filter(|one| one.lanes.contains(lane)).map(|one| known(one.test.id, &one.why)).collect()
     };
-    let (flaky, findings) = (all::flaky(&scope)?, lanes::all_findings(&scope)?);
+    let (flaky, findings) = (all::flaky_on_branch(&scope)?, lanes::all_findings(&scope)?);
     let digest = scope.digests()?.into_iter().find(|digest| digest.lane == *lane);
     let tests = digest.iter().flat_map(|digest| &digest.tests);
     let triage = scope.project.documents().get::<Triage>()?;

@@ -48,6 +48,11 @@ pub(crate) fn flaky(scope: &Scope) -> Result<Items<FlakyTest>> {
     Ok(failures(scope)?.flaky.clone())
 }
 
+/// Without the retries and reruns of other branches, where the change under test may be their cause.
+pub(crate) fn flaky_on_branch(scope: &Scope) -> Result<Items<FlakyTest>> {
+    cached(scope, "flaky on the branch", |evidence| analysis::failure_verdicts(evidence).flaky)
+}
+
 pub(crate) fn broken(scope: &Scope) -> Result<Items<BrokenTest>> {
     Ok(failures(scope)?.broken.clone())
 }
