@@ -134,6 +134,7 @@ fn a_missing_empty_or_truncated_report_fails_and_no_rank_hides_another() {
     write(here, "good/coverage.xml", "<coverage/>");
     write(here, "cut.xml", passing("a").replace("</testsuite></testsuites>", ""));
     write(here, "crashed/empty.xml", "");
+    write(here, "noise.xml", "Segmentation fault");
     write(here, "none.xml", Suite::new().xml());
     write(here, "rank1.xml", Suite::new().fail("a", "only here").xml());
     assert_says(&testledger(&server, "gate good").ok(), &["## Test gate: passed"]);
@@ -141,6 +142,7 @@ fn a_missing_empty_or_truncated_report_fails_and_no_rank_hides_another() {
         ("good cut.xml", "ends early"),
         ("good crashed", "crashed/empty.xml"),
         ("good missing.xml", "no such file"),
+        ("good noise.xml", "plain text"),
         ("none.xml", "no report with a test"),
         ("good/coverage.xml", "no report with a test"),
         ("rank1.xml good", "only here"),

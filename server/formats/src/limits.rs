@@ -2,6 +2,8 @@
 
 use std::io;
 
+pub(crate) const WITH_ROOT: &str = "with the root";
+
 /// Input past one of these is refused as [`ReadError::PastLimit`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
@@ -35,6 +37,11 @@ pub enum ReadError {
 }
 
 impl ReadError {
+    /// Whether the file is XML whose root is no report's, such as a coverage report.
+    pub fn is_other_xml(&self) -> bool {
+        matches!(self, Self::NotAReport(said) if said.contains(WITH_ROOT))
+    }
+
     /// `what` completes "the file seems to be".
     pub(crate) fn seems_to_be(what: &str) -> Self {
         Self::NotAReport(format!(
