@@ -48,6 +48,26 @@ fn a_deleted_project_leaves_no_file_setting_or_token() {
 }
 
 #[test]
+fn uploads_that_meet_a_deletion_leave_no_original() {
+    let server = Server::start();
+    for round in 0..10 {
+        let project = format!("p{round}");
+        server.upload(&project, report(0), "run=0");
+        std::thread::scope(|threads| {
+            let (server, project) = (&server, &project);
+            for job in 1..4 {
+                threads.spawn(move || server.try_upload(project, report(job), &format!("run={job}")).status);
+            }
+            server.delete(&format!("projects/{project}")).ok();
+        });
+        // An upload that comes after the deletion makes the project again.
+        let folder = server.data().join("archive/projects").join(&project);
+        let count = |name: &str| std::fs::read_dir(folder.join(name)).map_or(0, Iterator::count);
+        assert_eq!(count("files"), count("uploads"), "round {round}");
+    }
+}
+
+#[test]
 fn a_moved_report_counts_in_its_new_lane_alone() {
     let mut server = Server::start();
     let id = server.upload("ucx", report(1), "run=1&label=transport=nvlnik")["reports"][0]["id"].to_string();

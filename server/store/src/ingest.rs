@@ -93,6 +93,8 @@ impl Project {
         parsed: &Parsed,
         put_original: impl FnOnce() -> Result<()> + Send,
     ) -> Result<Stored> {
+        // An upload that waited for the project's deletion must not put its original into the emptied folder.
+        drop(self.writer()?);
         if let Some(report) = admit(&self.snapshot(), record)? {
             return Ok(Stored { report, duplicate: true });
         }
