@@ -28,7 +28,7 @@ enum Secret {
 
 impl Address {
     /// No message repeats the URL, which may hold a password.
-    pub fn parse(url: &Url) -> Result<Self> {
+    pub fn parse(url: &Url, environment: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let refuse = |cause: &str| Error::CannotOpen(format!("cannot use the engine: {cause}"));
         let malformed = || refuse("write trino://HOST:PORT/CATALOG/SCHEMA, or trino+https:// for TLS");
         let (scheme, default_port) = match url.scheme() {
@@ -49,7 +49,7 @@ impl Address {
         if url.password().is_some() {
             return Err(refuse(&format!("put the password in {PASSWORD_VARIABLE}, not in the URL")));
         }
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let variable = |name| environment(name).filter(|value| !value.is_empty());
         let secret = match (variable(PASSWORD_VARIABLE), variable(TOKEN_VARIABLE)) {
             (Some(_), Some(_)) => {
                 return Err(refuse(&format!("set {PASSWORD_VARIABLE} or {TOKEN_VARIABLE}, not both")));
@@ -83,5 +83,21 @@ fn is_loopback(url: &Url) -> bool {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         name => name == Some(Host::Domain("localhost")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_leaves_the_machine_only_under_tls() {
+        let statements = |url: &str| {
+            let environment = |name: &str| (name == PASSWORD_VARIABLE).then(|| "sesame".into());
+            Address::parse(&url.parse().unwrap(), environment).map(|address| address.statements.to_string()).ok()
+        };
+        assert_eq!(statements("trino://trino.invalid/hive/ci"), None);
+        assert_eq!(statements("trino+https://trino.invalid/hive/ci").unwrap(), "https://trino.invalid/v1/statement");
+        assert_eq!(statements("trino://[::1]/hive/ci").unwrap(), "http://[::1]:8080/v1/statement");
     }
 }
