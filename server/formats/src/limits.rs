@@ -2,8 +2,6 @@
 
 use std::io;
 
-pub(crate) const WITH_ROOT: &str = "with the root";
-
 /// Input past one of these is refused as [`ReadError::PastLimit`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
@@ -27,6 +25,9 @@ pub enum ReadError {
     /// Some other kind of file.
     #[error("{0}")]
     NotAReport(String),
+    /// XML whose root is no report's, such as a coverage report.
+    #[error("{0}")]
+    OtherXml(String),
     /// It may have been meant as a report or an archive of them, but is empty or unreadable.
     #[error("{0}")]
     Damaged(String),
@@ -37,11 +38,6 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    /// Whether the file is XML whose root is no report's, such as a coverage report.
-    pub fn is_other_xml(&self) -> bool {
-        matches!(self, Self::NotAReport(said) if said.contains(WITH_ROOT))
-    }
-
     /// `what` completes "the file seems to be".
     pub(crate) fn seems_to_be(what: &str) -> Self {
         Self::NotAReport(format!(

@@ -93,7 +93,8 @@ pub(crate) fn other_xml(root: &str) -> ReadError {
         "svg" => "an SVG image",
         _ => "XML of another kind",
     };
-    ReadError::seems_to_be(&format!("{what}, {} <{}>", crate::limits::WITH_ROOT, crate::text::head(root, 80)))
+    let what = format!("{what}, with the root <{}>", crate::text::head(root, 80));
+    ReadError::OtherXml(ReadError::seems_to_be(&what).to_string())
 }
 
 /// For a suite that holds no case, and `child` in place of one.

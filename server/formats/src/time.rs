@@ -1,6 +1,9 @@
 //! Dates and durations, as runners, shells and spreadsheets spell them.
 
+use std::sync::LazyLock;
+
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use regex::Regex;
 use testledger_model::{InvalidText, Time};
 
 /// Longer than any test, and small enough for whole microseconds to fit 64 bits.
@@ -25,10 +28,16 @@ const CLOCKS: [&str; 6] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%
 /// `date` and `git log`.
 const WEEKDAY_FIRST: [&str; 2] = ["%a %b %e %H:%M:%S UTC %Y", "%a %b %e %H:%M:%S %Y"];
 
+/// A URL's query reads an unescaped `+` as a space, which leaves `12:00:00 02:00`.
+static ZONE_WITHOUT_SIGN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([0-9-]{10}.[0-9]{2}:[0-9:.]+ ?) ([0-9]{2}(?::?[0-9]{2})?)$").expect("a valid pattern")
+});
+
 /// Reads RFC 3339, RFC 2822, Unix seconds and the usual spreadsheet spellings. A time without a zone is UTC.
 /// A date that can be read two ways, such as 01/02/2026, is refused.
 pub fn parse_time(text: &str) -> Result<Time, InvalidText> {
     let text = text.trim().replace(['\u{a0}', '\u{202f}'], " ");
+    let text = ZONE_WITHOUT_SIGN.replace(&text, "$1+$2");
     let zoned = DateTime::parse_from_rfc3339(&text)
         .or_else(|_| DateTime::parse_from_rfc2822(&text))
         .or_else(|_| DateTime::parse_from_str(&text, "%a %b %e %H:%M:%S %Y %z"));
@@ -115,6 +124,7 @@ mod tests {
             "2026-08-21T14:30:00",
             "2026-08-21T16:30:00.000+02:00",
             "2026-08-21T16:30:00+0200",
+            "2026-08-21T16:30:00 02:00",
             "2026-08-21 16:30:00 +02",
             "2026-08-21T14:30:00 UTC",
             "2026-08-21 14:30:00 +0000 UTC",
@@ -128,6 +138,7 @@ mod tests {
             "21 August 2026 14:30",
             "Fri, 21 Aug 2026 14:30:00 GMT",
             "Fri Aug 21 14:30:00 UTC 2026",
+            "Fri Aug 21 14:30:00 2026",
             "Fri Aug 21 16:30:00 2026 +0200",
             "1787322600",
         ] {

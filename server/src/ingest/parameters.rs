@@ -1,9 +1,7 @@
 //! Checks where a sender says that an upload belongs.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use testledger_api::UploadQuery;
 use testledger_formats::parse_time;
 use testledger_model::{Lane, Time};
@@ -16,10 +14,6 @@ use crate::http::api::{ApiError, ApiResult};
 const MAX_KEY_BYTES: usize = 256;
 const MAX_NAME_BYTES: usize = 1024;
 const MAX_URL_BYTES: usize = 2048;
-
-/// A query reads an unescaped `+` as a space, which leaves `12:00:00 02:00`.
-static ZONE_WITHOUT_SIGN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(:[0-9]{2}(?:\.[0-9]+)? ?) ([0-9]{2}(?::?[0-9]{2})?)$").expect("a valid pattern"));
 
 pub struct Parameters {
     pub name: Option<String>,
@@ -38,7 +32,7 @@ pub struct Parameters {
 impl Parameters {
     pub fn check(query: &UploadQuery) -> ApiResult<Self> {
         let time = text("time", &query.time, MAX_KEY_BYTES)?;
-        let time = time.map(|time| parse_time(&ZONE_WITHOUT_SIGN.replace(&time, "$1+$2"))).transpose()?;
+        let time = time.map(|time| parse_time(&time)).transpose()?;
         let url = text("url", &query.url, MAX_URL_BYTES)?;
         if url.as_deref().is_some_and(|url| !Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")))
         {

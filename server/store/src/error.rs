@@ -70,7 +70,9 @@ impl From<ReadError> for Error {
         match error {
             ReadError::Io(error) => error.into(),
             ReadError::PastLimit(_) => Self::PastLimit(error.to_string()),
-            ReadError::NotAReport(_) | ReadError::Damaged(_) => Self::NotAReport(error.to_string()),
+            ReadError::NotAReport(_) | ReadError::OtherXml(_) | ReadError::Damaged(_) => {
+                Self::NotAReport(error.to_string())
+            }
         }
     }
 }

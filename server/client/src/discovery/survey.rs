@@ -94,8 +94,8 @@ fn cause_of(error: &ReadError, name: &str, is_named: bool, is_listed: bool) -> C
     match error {
         _ if is_listed => Cause::Unreadable,
         // What a crashed runner left in place of its report. XML of another kind may come with a shell's `*.xml`.
-        ReadError::NotAReport(_) if is_named && is_xml && !error.is_other_xml() => Cause::Wanting,
-        ReadError::NotAReport(_) => Cause::OtherFile,
+        ReadError::NotAReport(_) if is_named && is_xml => Cause::Wanting,
+        ReadError::NotAReport(_) | ReadError::OtherXml(_) => Cause::OtherFile,
         _ if !is_expected => Cause::OtherFile,
         ReadError::Damaged(_) => Cause::Wanting,
         _ => Cause::Unreadable,

@@ -183,7 +183,10 @@ fn another_kind_of_file_is_named() {
         ("\x7fELF\0\0", "binary"),
         ("panic: runtime error: index out of range", "plain text"),
     ] {
-        assert!(matches!(try_parse(file), Err(ReadError::NotAReport(said)) if said.contains(what)), "{file}");
+        assert!(
+            matches!(try_parse(file), Err(ReadError::NotAReport(said) | ReadError::OtherXml(said)) if said.contains(what)),
+            "{file}"
+        );
     }
     assert!(matches!(try_parse(" \n"), Err(ReadError::Damaged(said)) if said.contains("empty")));
 }
