@@ -1,6 +1,7 @@
 //! The testledger binary: the HTTP service with its dashboard, and the command line.
 
 mod access;
+mod allocator;
 mod app;
 mod commands;
 mod config;
@@ -15,13 +16,11 @@ mod workers;
 use std::io;
 use std::process::ExitCode;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// The exit code for anything that prevented an answer.
 const NO_ANSWER: u8 = 2;
 
 fn main() -> ExitCode {
+    allocator::tune();
     commands::run().unwrap_or_else(|error| {
         // A reader such as `head` has seen enough, and needs no message.
         if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {

@@ -9,10 +9,12 @@ use crate::support::Server;
 use crate::timing::{ROUNDS, medians, peak_mebibytes, quantile, seconds};
 
 const VIEWS: &str = "overview runs skips durations flaky broken failures outages order-dependent slowdowns gaps \
-                     time-changes findings matrix sanitizer-cost tests uploads review";
+                     time-changes findings matrix sanitizer-costs tests uploads review";
 const READERS: usize = 16;
-const UPLOADS_UNDER_READERS: usize = 20;
-const PAUSE_BETWEEN_UPLOADS: Duration = Duration::from_secs(1);
+/// One run, so that one of them moves the window.
+const UPLOADS_UNDER_READERS: usize = 10;
+/// A busy team, and a flood of 1.7 billion results a day.
+const SECONDS_BETWEEN_UPLOADS: [u64; 2] = [5, 1];
 
 fn read(server: &Server, view: &str) -> f64 {
     seconds(|| {
@@ -43,7 +45,7 @@ pub fn measure(server: &mut Server, feed: &mut Feed) {
         println!("| {view} | {restart} | {upload} |");
     }
     println!("\nDuckDB: {:.2} s beside the restarts, {:.2} s beside the uploads", restarts.duckdb(), uploads.duckdb());
-    under_readers(server, feed, &views);
+    SECONDS_BETWEEN_UPLOADS.into_iter().for_each(|pause| under_readers(server, feed, &views, pause));
     whole_year(server);
 }
 
@@ -106,8 +108,12 @@ fn after_uploads(server: &mut Server, feed: &mut Feed, views: &[&str]) -> Table 
     table
 }
 
-fn under_readers(server: &Server, feed: &mut Feed, views: &[&str]) {
+fn under_readers(server: &mut Server, feed: &mut Feed, views: &[&str], pause: u64) {
     compact(server);
+    // The peak is to be that of these readers and uploads, and not of the compaction before them.
+    server.restart();
+    views.iter().for_each(|view| _ = read(server, view));
+    let server = &*server;
     let [duckdb] = medians(|_| [duckdb(server)]);
     let finished = AtomicBool::new(false);
     let browse = |reader: usize| {
@@ -117,7 +123,7 @@ fn under_readers(server: &Server, feed: &mut Feed, views: &[&str]) {
     let times: Vec<f64> = std::thread::scope(|threads| {
         let readers: Vec<_> = (0..READERS).map(|reader| threads.spawn(move || browse(reader))).collect();
         for _ in 0..UPLOADS_UNDER_READERS {
-            std::thread::sleep(PAUSE_BETWEEN_UPLOADS);
+            std::thread::sleep(Duration::from_secs(pause));
             feed.send(server);
         }
         finished.store(true, Ordering::Relaxed);
@@ -125,7 +131,7 @@ fn under_readers(server: &Server, feed: &mut Feed, views: &[&str]) {
     });
     let [p95, p99] = [0.95, 0.99].map(|share| quantile(&times, share));
     println!(
-        "{READERS} readers, {} requests, an upload a second: p95 {p95:.3} s, {:.2} times DuckDB; p99 {p99:.3} s; peak {:.0} MiB",
+        "{READERS} readers, {} requests, an upload every {pause} s: p95 {p95:.3} s, {:.2} times DuckDB; p99 {p99:.3} s; peak {:.0} MiB",
         times.len(),
         p95 / duckdb,
         peak_mebibytes(server)

@@ -1,7 +1,7 @@
 //! An answer depends on the reports alone: not on caches, compaction or the order of upload.
 
 use super::{answers, assert_answers, compact, files_in, nights, server_with};
-use crate::support::run;
+use crate::support::{Suite, run};
 
 #[test]
 fn cached_uncached_compacted_and_shuffled_stores_agree() {
@@ -35,4 +35,12 @@ fn cached_uncached_compacted_and_shuffled_stores_agree() {
     run(&mut server.command(&["rebuild", "--data", "data"])).ok();
     server.restart();
     assert_answers(&server, &expected, "rebuilt");
+}
+
+#[test]
+fn a_report_of_several_row_groups_keeps_every_result_and_name() {
+    let suite = (0..140_000).fold(Suite::new(), |suite, test| suite.pass(&format!("t{test}"), 1.0));
+    let server = server_with(&[(suite.pass("last", 9.0).xml(), "run=1".into())]);
+    let slowest = server.get("projects/p/durations?limit=1").ok();
+    assert_eq!((&slowest["total"], &slowest["items"][0]["name"]), (&140_001.into(), &"last".into()));
 }

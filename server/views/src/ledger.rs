@@ -13,9 +13,9 @@ use crate::per_lane::Turns;
 use crate::{Error, Result, Scope};
 
 /// For what is reduced from one lane's reports, which outlives uploads to other lanes.
-const LANE_CACHE_BYTES: u64 = 144 << 20;
+const LANE_CACHE_BYTES: u64 = 128 << 20;
 /// For whole answers, which last until their project changes.
-const ANSWER_CACHE_BYTES: u64 = 64 << 20;
+const ANSWER_CACHE_BYTES: u64 = 48 << 20;
 
 /// Cheap to clone.
 #[derive(Clone)]

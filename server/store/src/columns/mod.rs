@@ -23,6 +23,8 @@ pub(crate) use results::{Selection, StoredRow};
 
 /// Small enough that one test's rows are a fraction of a file.
 const ROW_GROUP_ROWS: usize = 128 << 10;
+/// Fewer rows are encoded sooner than other threads wake.
+const MIN_PARALLEL_ROWS: usize = 1000;
 
 /// Microseconds since 1970, raised where needed so that no two calls give the same.
 pub(crate) struct Counter(AtomicI64);
@@ -62,9 +64,9 @@ impl Columns {
         Ok(Segment {
             lane: report.placement.lane.clone(),
             ids: vec![report.id],
-            results: self.write(
+            results: self.write_groups(
                 &format!("results/month={month}"),
-                results::frame(report.id, parsed)?,
+                results::groups(report.id, parsed),
                 Effort::Quick,
             )?,
             reports: self.write("reports", reports::frame(&[report])?, Effort::Quick)?,
@@ -111,17 +113,36 @@ impl Columns {
         Ok(LazyFrame::scan_parquet_sources(ScanSources::Buffers(buffers), arguments)?)
     }
 
-    fn write(&self, folder: &str, mut frame: DataFrame, effort: Effort) -> Result<File> {
+    fn write(&self, folder: &str, frame: DataFrame, effort: Effort) -> Result<File> {
+        let starts = (0..frame.height().max(1)).step_by(ROW_GROUP_ROWS);
+        self.write_groups(folder, starts.map(|start| Ok(frame.slice(start as i64, ROW_GROUP_ROWS))), effort)
+    }
+
+    /// Takes one row group at a time, so that a huge report is never a whole frame. The first gives the schema.
+    fn write_groups(
+        &self,
+        folder: &str,
+        mut groups: impl Iterator<Item = Result<DataFrame>>,
+        effort: Effort,
+    ) -> Result<File> {
         static NAMES: Counter = Counter::above(0);
         let (compression, statistics) = match effort {
             Effort::Quick => (ParquetCompression::Snappy, StatisticsOptions::empty()),
             Effort::Thorough => (ParquetCompression::Zstd(None), StatisticsOptions::default()),
         };
-        let mut bytes = Vec::new();
+        let first = groups.next().transpose()?.unwrap_or_default();
+        let (mut bytes, mut rows) = (Vec::new(), 0);
         let writer = ParquetWriter::new(&mut bytes).with_compression(compression).with_statistics(statistics);
-        writer.with_row_group_size(Some(ROW_GROUP_ROWS)).set_parallel(frame.height() > 1000).finish(&mut frame)?;
+        let mut writer = writer.set_parallel(first.height() >= MIN_PARALLEL_ROWS).batched(first.schema())?;
+        for group in std::iter::once(Ok(first)).chain(groups) {
+            let mut group = group?;
+            rows += group.height();
+            writer.write_batch(group.rechunk_mut())?;
+        }
+        writer.finish()?;
+        drop(writer);
         let path = format!("{folder}/{}.parquet", NAMES.next());
-        let file = File { path, rows: frame.height(), bytes: bytes.len(), checksum: checksum(&bytes) };
+        let file = File { path, rows, bytes: bytes.len(), checksum: checksum(&bytes) };
         self.objects.put_derived(&self.key(&file.path), bytes)?;
         Ok(file)
     }

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use polars::prelude::*;
 use serde::{Deserialize, Serialize};
-use testledger_formats::Parsed;
+use testledger_formats::{Entry, Parsed};
 use testledger_model::{Test, TestId};
 
-use super::{Columns, Effort, File, is_one_of};
+use super::{Columns, Effort, File, ROW_GROUP_ROWS, is_one_of};
 use crate::Result;
 
 const TEXT_COLUMNS: [&str; 5] = ["class", "name", "variant", "suite", "file"];
@@ -43,22 +43,28 @@ impl Tests {
     }
 }
 
+fn frame<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Result<DataFrame> {
+    let mut ids = Vec::new();
+    let mut texts = TEXT_COLUMNS.map(|name| StringChunkedBuilder::new(name.into(), 0));
+    for entry in entries {
+        ids.push(entry.test.0);
+        let values = [Some(entry.class), Some(entry.name), Some(entry.variant), Some(entry.suite), entry.file];
+        texts.iter_mut().zip(values).for_each(|(column, value)| column.append_option(value));
+    }
+    let ids = Int64Chunked::from_vec("test".into(), ids).into_column();
+    let columns = std::iter::once(ids).chain(texts.map(|column| column.finish().into_column())).collect();
+    Ok(DataFrame::new_infer_height(columns)?)
+}
+
 impl Columns {
     /// Writes the names of a report's tests that are not `known`, if there are any.
     pub fn write_names(&self, parsed: &Parsed, known: &HashSet<TestId>) -> Result<Option<Arc<NameFile>>> {
-        let mut ids = Vec::new();
-        let mut texts = TEXT_COLUMNS.map(|name| StringChunkedBuilder::new(name.into(), 0));
-        for entry in parsed.results().filter(|entry| !known.contains(&entry.test)) {
-            ids.push(entry.test.0);
-            let values = [Some(entry.class), Some(entry.name), Some(entry.variant), Some(entry.suite), entry.file];
-            texts.iter_mut().zip(values).for_each(|(column, value)| column.append_option(value));
-        }
-        if ids.is_empty() {
+        let mut new = parsed.results().filter(|entry| !known.contains(&entry.test)).peekable();
+        if new.peek().is_none() {
             return Ok(None);
         }
-        let ids = Int64Chunked::from_vec("test".into(), ids).into_column();
-        let columns = std::iter::once(ids).chain(texts.map(|column| column.finish().into_column())).collect();
-        Ok(Some(NameFile::new(self.write("tests", DataFrame::new_infer_height(columns)?, Effort::Quick)?)))
+        let groups = std::iter::from_fn(|| new.peek().is_some().then(|| frame(new.by_ref().take(ROW_GROUP_ROWS))));
+        Ok(Some(NameFile::new(self.write_groups("tests", groups, Effort::Quick)?)))
     }
 
     /// One file with the names in `pieces`, or with only those of `kept`.

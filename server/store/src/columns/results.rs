@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
 use polars::prelude::*;
-use testledger_formats::Parsed;
+use testledger_formats::{Entry, Parsed};
 use testledger_model::{Outcome, ReportId, TestId};
 
-use super::{Columns, Segment, is_one_of};
+use super::{Columns, ROW_GROUP_ROWS, Segment, is_one_of};
 use crate::threads::side_by_side;
 use crate::{Error, Result};
 
@@ -68,13 +68,20 @@ fn microseconds(seconds: f64) -> i64 {
     (exact + unit / 2) / unit * unit
 }
 
-pub(super) fn frame(report: ReportId, parsed: &Parsed) -> Result<DataFrame> {
-    let rows = parsed.results().len();
+/// A report's row groups. An empty report has one too.
+pub(super) fn groups(report: ReportId, parsed: &Parsed) -> impl Iterator<Item = Result<DataFrame>> {
+    let mut entries = parsed.results();
+    let starts = (0..entries.len().max(1)).step_by(ROW_GROUP_ROWS);
+    starts.map(move |start| frame(report, start, entries.by_ref().take(ROW_GROUP_ROWS)))
+}
+
+fn frame<'a>(report: ReportId, start: usize, entries: impl ExactSizeIterator<Item = Entry<'a>>) -> Result<DataFrame> {
+    let rows = entries.len();
     let (mut tests, mut retries) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
     let mut times = PrimitiveChunkedBuilder::<Int64Type>::new("microseconds".into(), rows);
     let [mut outcomes, mut messages, mut locations, mut metrics] =
         ["outcome", "message", "location", "metrics"].map(|name| StringChunkedBuilder::new(name.into(), rows));
-    for entry in parsed.results() {
+    for entry in entries {
         tests.push(entry.test.0);
         retries.push(i32::from(entry.retries));
         times.append_option(entry.seconds.map(microseconds));
@@ -91,7 +98,7 @@ pub(super) fn frame(report: ReportId, parsed: &Parsed) -> Result<DataFrame> {
     let columns = vec![
         Int64Chunked::from_vec("report".into(), vec![report.0; rows]).into_column(),
         Int64Chunked::from_vec("test".into(), tests).into_column(),
-        Int32Chunked::from_vec("position".into(), (0..rows as i32).collect()).into_column(),
+        Int32Chunked::from_vec("position".into(), (start as i32..).take(rows).collect()).into_column(),
         outcomes.finish().into_column(),
         times.finish().into_column(),
         Int32Chunked::from_vec("retries".into(), retries).into_column(),
