@@ -9,8 +9,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// `mi_option_purge_delay` in mimalloc.h, which the bindings do not name.
 const PURGE_DELAY: mi_option_t = 15;
-/// With the default of a second, what several scans freed stays resident together.
-const PURGE_DELAY_MILLISECONDS: c_long = 30;
+/// With the default of a second, what several scans freed stays resident together. Much less slows each scan.
+const PURGE_DELAY_MILLISECONDS: c_long = 200;
 
 /// `MIMALLOC_PURGE_DELAY` still wins.
 #[allow(unsafe_code, reason = "mimalloc has no safe way to set an option")]

@@ -55,7 +55,13 @@ fn failing(route: &str, if_none: &'static str, triage: TriageMarks) -> AnyView {
             run_link(&broken.first_bad),
             commits(&broken),
         ])
-        .below(evidence(broken.test.id, &broken.why, &broken.latest_failure, &broken.strips))
+        .below(evidence(
+            broken.test.id,
+            &broken.why,
+            &broken.latest_failure,
+            &broken.strips,
+            broken.lanes.len(),
+        ))
     })
 }
 
@@ -94,6 +100,6 @@ fn resolved(kind: &str, if_none: &'static str, triage: TriageMarks) -> AnyView {
             run_link(&resolved.first_bad),
             run_link(&resolved.ended),
         ])
-        .below(evidence(resolved.test.id, &resolved.why, &resolved.latest_failure, &[]))
+        .below(evidence(resolved.test.id, &resolved.why, &resolved.latest_failure, &[], 0))
     })
 }

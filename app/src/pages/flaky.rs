@@ -42,7 +42,13 @@ fn view() -> AnyView {
                 run_link(&flaky.first_seen),
                 run_link(&flaky.last_seen),
             ])
-            .below(evidence(flaky.test.id, &flaky.why, &flaky.latest_failure, &flaky.strips))
+            .below(evidence(
+                flaky.test.id,
+                &flaky.why,
+                &flaky.latest_failure,
+                &flaky.strips,
+                flaky.lanes.len(),
+            ))
         },
     );
     let kinds = tabs("kind", &[("", "All"), ("retry", "On retry"), ("rerun", "On rerun"), ("pattern", "By pattern")]);
@@ -55,6 +61,9 @@ pub fn triaged_test(test: &Test, triage: TriageMarks) -> AnyView {
 }
 
 /// Why a verdict holds, the latest failure, and the results lane by lane.
-pub fn evidence(test: TestId, why: &str, latest: &FailureRef, lanes: &[Strip]) -> AnyView {
-    group("evidence", vec![group("lines", vec![span("why", why), failure_link(test, latest)]), strips(test, lanes)])
+pub fn evidence(test: TestId, why: &str, latest: &FailureRef, shown: &[Strip], lanes: usize) -> AnyView {
+    group(
+        "evidence",
+        vec![group("lines", vec![span("why", why), failure_link(test, latest)]), strips(test, shown, lanes)],
+    )
 }

@@ -23,7 +23,7 @@ fn view() -> AnyView {
     list("order-dependent", &columns).empty("No test is known to depend on order.").rows(
         move |item: OrderDependentTest| {
             let failures = format!("{} of {}", words::count(item.failures), words::count(item.results));
-            let why = evidence(item.test.id, &item.why, &item.latest_failure, &[]);
+            let why = evidence(item.test.id, &item.why, &item.latest_failure, &[], 0);
             row(vec![triaged_test(&item.test, triage), lane_chips(&item.lanes), plain(&failures)])
                 .below(group("lines", vec![why, suspects(&item.suspects)]))
         },

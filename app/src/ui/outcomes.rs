@@ -6,8 +6,6 @@ use testledger_model::{Counts, Outcome, TestId};
 
 use super::{group, lane_chip, muted, nothing, result_address, span, words};
 
-/// Further lanes are on the test's page.
-const MAX_STRIPS: usize = 4;
 const MAX_STRIP_COLUMNS: usize = 40;
 
 pub fn outcome_mark(outcome: Outcome) -> AnyView {
@@ -85,8 +83,7 @@ pub fn absent_tick() -> AnyView {
 }
 
 /// A test's latest results: a line for each lane, with the results of one run above each other.
-pub fn strips(test: TestId, strips: &[Strip]) -> AnyView {
-    let (shown, more) = strips.split_at(strips.len().min(MAX_STRIPS));
+pub fn strips(test: TestId, shown: &[Strip], lanes: usize) -> AnyView {
     let columns = shared_columns(shown);
     let columns = &columns[columns.len().saturating_sub(MAX_STRIP_COLUMNS)..];
     let (Some((first, _)), Some((last, _))) = (columns.first(), columns.last()) else { return nothing() };
@@ -100,7 +97,8 @@ pub fn strips(test: TestId, strips: &[Strip]) -> AnyView {
         };
         cells.extend([lane_chip(lane), group("strip", columns.iter().map(cell).collect())]);
     }
-    let more = if more.is_empty() { String::new() } else { words::plural(more.len() as u64, "more lane") };
+    let more =
+        if lanes > shown.len() { words::plural((lanes - shown.len()) as u64, "more lane") } else { String::new() };
     let dates = [first, last].map(|run| span("date", &words::date(run.time)));
     cells.extend([span("date", &more), group("ends", dates.into())]);
     group("strips", cells)

@@ -63,6 +63,7 @@ wire! {
         /// Its failed tries, and its share of the jobs that it failed.
         pub seconds_lost: f64,
         pub latest_failure: FailureRef,
+        /// Of up to four of its lanes.
         pub strips: Vec<Strip>,
         pub why: String,
     }
@@ -79,6 +80,7 @@ wire! {
         /// Its longest streak in any of the lanes.
         pub failures: u64,
         pub latest_failure: FailureRef,
+        /// Of up to four of its lanes.
         pub strips: Vec<Strip>,
         pub why: String,
     }

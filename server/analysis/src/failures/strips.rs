@@ -6,8 +6,9 @@ use testledger_model::{Lane, TestId};
 use crate::Evidence;
 use crate::evidence::run_ref;
 
-/// Older results are on the test's own page.
-const MAX_MARKS: usize = 60;
+/// Older results and further lanes are on the test's own page. All of them would make a list megabytes long.
+const MAX_MARKS: usize = 40;
+const MAX_STRIPS: usize = 4;
 
 /// A lane in which the test failed only on other branches shows those runs.
 pub fn strips(evidence: &Evidence<'_>, test: TestId, lanes: &[Lane]) -> Vec<Strip> {
@@ -25,5 +26,5 @@ pub fn strips(evidence: &Evidence<'_>, test: TestId, lanes: &[Lane]) -> Vec<Stri
         });
         Some(Strip { lane: lane.clone(), marks: marks.collect() })
     };
-    lanes.iter().filter_map(strip).collect()
+    lanes.iter().filter_map(strip).take(MAX_STRIPS).collect()
 }

@@ -36,9 +36,11 @@ fn list(app: App, caller: Caller) -> ApiResult<Page<ProjectEntry>> {
 }
 
 fn delete_project(app: App, slug: ProjectSlug, _exists: Arc<Project>) -> ApiResult<()> {
+    // First, so that no crash leaves tokens for a later project of this name.
+    tokens::revoke_for(app.store(), &slug)?;
     app.store().delete_project(&slug)?;
     tracing::info!(project = %slug, "deleted the project");
-    tokens::revoke_for(app.store(), &slug)
+    Ok(())
 }
 
 fn delete_run(project: Arc<Project>, Query(RunDeletion { run: key }): Query<RunDeletion>) -> ApiResult<()> {
