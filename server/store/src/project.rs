@@ -63,7 +63,7 @@ impl Project {
             shared,
             slug,
         };
-        project.reconcile(project.stored_manifest()?, Check::Presence)?;
+        project.reconcile(Some(project.stored_manifest()?), Check::Presence)?;
         project.columns.delete_unlisted(&project.state().manifest)?;
         let newest = project.snapshot().reports().map(|report| report.id.0).max();
         project.report_ids = Counter::above(newest.unwrap_or(0));

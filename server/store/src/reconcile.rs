@@ -42,12 +42,12 @@ impl Project {
     }
 
     /// The manifest to start from, which is empty where the stored one is of no use.
-    pub(crate) fn stored_manifest(&self) -> Result<Option<Manifest>> {
+    pub(crate) fn stored_manifest(&self) -> Result<Manifest> {
         let manifest = unless_damaged(self.columns.manifest())?.flatten();
         if manifest.is_none() {
             self.shared.catalog.forget_derived(self.slug());
         }
-        Ok(Some(manifest.unwrap_or_default()))
+        Ok(manifest.unwrap_or_default())
     }
 
     /// Keeps what is sound in `start`, or else in the present manifest, and derives the rest from the archive.
