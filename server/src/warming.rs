@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use testledger_model::ProjectSlug;
-use testledger_store::Project;
+use testledger_store::{ChangeMark, Project};
 use tokio_util::sync::CancellationToken;
 
 use crate::app::App;
@@ -17,10 +17,10 @@ const REST_FACTOR: u32 = 3;
 const FIRST_SWEEP: Duration = Duration::from_secs(300);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 
-/// `seen` and `warmed` are revisions of a project's snapshot.
 #[derive(Default)]
 struct Progress {
-    seen: u64,
+    seen: ChangeMark,
+    /// A revision of the project's snapshot.
     warmed: u64,
     rests_until: Option<Instant>,
 }
@@ -34,12 +34,16 @@ pub async fn run(app: App, stopping: CancellationToken) {
             next_sweep = Instant::now() + SWEEP_INTERVAL;
         }
         for project in app.store().projects().into_iter().filter(|project| project.loading().is_none()) {
-            let revision = project.snapshot().revision();
+            let mark = project.change_mark();
             let progress = known.entry(project.slug().clone()).or_default();
-            let has_settled = std::mem::replace(&mut progress.seen, revision) == revision;
+            let has_settled = std::mem::replace(&mut progress.seen, mark) == mark;
             let has_rested = progress.rests_until.is_none_or(|until| until <= Instant::now());
             // Trino is shared with others, and gets no query that nobody asked for.
-            if has_settled && has_rested && progress.warmed != revision && app.config().storage.engine.is_none() {
+            let may_warm = has_settled && has_rested && app.config().storage.engine.is_none();
+            if may_warm
+                && let revision = project.snapshot().revision()
+                && progress.warmed != revision
+            {
                 progress.warmed = revision;
                 let began = Instant::now();
                 stopping.run_until_cancelled(warm(app.clone(), project.clone())).await;

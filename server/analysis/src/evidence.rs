@@ -32,7 +32,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn is_live(&self, lane: &LaneDigest) -> bool {
-        !lane.window_runs().is_empty() && !self.has_stopped(lane)
+        self.runs.last().is_some_and(|latest| lane.is_live(latest.time))
     }
 
     pub(crate) fn has_stopped(&self, lane: &LaneDigest) -> bool {

@@ -104,6 +104,11 @@ impl Attempt {
     }
 }
 
+/// Splits one lane's attempts, which are in order, into those of each run.
+pub fn by_run(attempts: &[Attempt]) -> impl DoubleEndedIterator<Item = &[Attempt]> {
+    attempts.chunk_by(|one, next| one.run.key == next.run.key)
+}
+
 /// An index into [`Texts`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(transparent)]

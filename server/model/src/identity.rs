@@ -137,6 +137,12 @@ impl<'a> Spelling<'a> {
         self.split_name().1
     }
 
+    /// The id that a test of this class would have under the function's name. None for a test without parameters.
+    pub fn function_id(self) -> Option<TestId> {
+        let (function, parameters) = self.split_name();
+        parameters.map(|_| TestId::of(self.class, function, ""))
+    }
+
     fn split_name(self) -> (&'a str, Option<&'a str>) {
         let bracketed = self.name.strip_suffix(']').and_then(|name| name.split_once('['));
         let slashed = || self.name.split_once('/').filter(|(function, _)| !function.contains([' ', '.']));

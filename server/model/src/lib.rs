@@ -19,7 +19,7 @@ pub use aliases::{Aliases, FormerId};
 pub use branch::{is_transient_branch, pull_request_of};
 pub use commit::{is_commit_id, is_whole_commit_id, without_address};
 pub use finding::{Finding, Frame, Sanitizer};
-pub use history::{Attempt, History, Measurement, Run, Series, SeriesStream, TestResult, TextId, Texts};
+pub use history::{Attempt, History, Measurement, Run, Series, SeriesStream, TestResult, TextId, Texts, by_run};
 pub use identity::{ProjectSlug, ReportId, Spelling, Test, TestId};
 pub use job::{Job, JobKey, Role};
 pub use kinds::*;

@@ -40,6 +40,12 @@ impl Additions {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ChangeMark {
+    revision: u64,
+    added: usize,
+}
+
 /// The manifest's file.
 #[derive(Default)]
 struct Saved {
@@ -83,6 +89,12 @@ impl Project {
             *state = Arc::new(State { snapshot, manifest });
         }
         Arc::clone(&state)
+    }
+
+    /// Differs after each change. Unlike a snapshot's revision, it costs nothing during a stream of uploads.
+    pub fn change_mark(&self) -> ChangeMark {
+        let state = self.published.state.lock();
+        ChangeMark { revision: state.snapshot.revision(), added: self.published.additions.lock().reports.len() }
     }
 
     /// Shows a state that was made while the writer's lock was held, and saves its manifest.

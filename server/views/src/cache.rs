@@ -69,6 +69,8 @@ pub(crate) struct Cache {
     max_entry_bytes: usize,
     /// The latest last.
     oversized: Mutex<VecDeque<(Key, Value)>>,
+    /// See [`Self::succeed`]: for each role, the revision and the key of the value that fills it.
+    roles: Mutex<HashMap<Fingerprint, (u64, Key)>>,
 }
 
 impl Cache {
@@ -85,6 +87,7 @@ impl Cache {
             entries: Entries::with_options(options, ByBytes, Default::default(), DefaultLifecycle::default()),
             max_entry_bytes: (budget_bytes as f64 * HOT_SHARE) as usize,
             oversized: Mutex::default(),
+            roles: Mutex::default(),
         }
     }
 
@@ -134,6 +137,23 @@ impl Cache {
         make: impl FnOnce() -> T,
     ) -> Arc<T> {
         self.get_or_compute(key, bytes, || Ok(make())).expect("only `compute` can fail")
+    }
+
+    /// Gives a role to `key`, and frees the value that had it. A request that is still at work on an earlier `revision`
+    /// changes nothing.
+    pub(crate) fn succeed<T: Any>(&self, role: Fingerprint, revision: u64, key: Key) {
+        let mut roles = self.roles.lock();
+        let holder = roles.entry(role).or_insert((revision, key));
+        if holder.0 >= revision {
+            return;
+        }
+        let (_, outdated) = std::mem::replace(holder, (revision, key));
+        drop(roles);
+        if outdated != key {
+            // One that is still being made stays, for those who wait for it.
+            self.entries.remove_if(&(outdated, TypeId::of::<T>()), |_| true);
+            self.oversized.lock().retain(|(own, _)| *own != outdated);
+        }
     }
 
     /// Frees what belongs to other versions of `owner`.
@@ -217,6 +237,19 @@ mod tests {
         let ask = |name, made: &'static str| *cache.get_or_make(key(0, name), |_| 300_000, || made);
         assert_eq!([0, 1, 2, 3].map(|name| ask(name, "first")), ["first"; 4]);
         assert_eq!([3, 2, 1, 0].map(|name| ask(name, "again")), ["first", "first", "first", "again"]);
+    }
+
+    #[test]
+    fn a_value_is_freed_once_a_later_revision_has_given_its_role_to_another() {
+        let cache = Cache::new(1 << 20);
+        let fill = |revision: u32| {
+            cache.succeed::<u32>(Fingerprint::of("digest"), revision.into(), key(revision, 0));
+            cache.get_or_make(key(revision, 0), |_| 0, || revision);
+            [1, 2, 3].map(|version| cache.get::<u32>(key(version, 0)).is_some())
+        };
+        assert_eq!(fill(2), [false, true, false]);
+        assert_eq!(fill(1), [true, true, false]);
+        assert_eq!(fill(3), [true, false, true]);
     }
 
     #[test]

@@ -10,11 +10,11 @@ use chrono::TimeDelta;
 use testledger_analysis::coverage::RunCoverage;
 use testledger_analysis::skips::{ModuleSkips, with_module_skips};
 use testledger_analysis::{Digest, JUDGED_RUNS, LOOKBACK_RUNS, LaneDigest, Timing, WindowFigures};
-use testledger_model::{Attempt, History, Lane};
+use testledger_model::{Attempt, History, Lane, by_run};
 use testledger_store::{HistoryRequest, LaneSeries, Tests};
 
 use crate::lanes::expected_ranks;
-use crate::results::RecentSeconds;
+use crate::results::{GroupTimes, Level, RecentSeconds};
 use crate::scope::Attempts;
 use crate::window::DEFAULT_DAYS;
 use crate::{Result, Scope};
@@ -38,6 +38,8 @@ struct Source<'a> {
     window_from: usize,
     /// The first attempt of the judged runs.
     complete_from: usize,
+    /// They are what the pages show when nothing is chosen.
+    is_usual: bool,
 }
 
 impl Scope {
@@ -58,6 +60,13 @@ impl Scope {
         self.of_each_lane("measured", |lane| self.attempts(lane), |source| source.measured(source.among(&digests)))
     }
 
+    /// One for each of [`Self::digests`].
+    pub(crate) fn group_times(&self, level: Level) -> Result<Vec<Arc<GroupTimes>>> {
+        let digests = self.digests()?;
+        let of_lane = |source: &Source| source.group_times(level, source.among(&digests));
+        self.of_each_lane(("group times", level), |lane| self.attempts(lane), of_lane)
+    }
+
     /// As [`Self::digests`], of the window's runs on every other branch. Only the default branch looks at those.
     pub(crate) fn other_branch_digests(&self) -> Result<Vec<Arc<LaneDigest>>> {
         if self.branch != self.default_branch {
@@ -74,7 +83,7 @@ impl Scope {
     /// The request holds on to them, so that it makes each once however little room the cache has.
     fn of_each_lane<T: Clone + Any + Send + Sync>(
         &self,
-        name: &str,
+        name: impl Hash,
         attempts_of: impl Fn(&Lane) -> Attempts + Sync,
         reduce: impl Fn(&Source) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
@@ -90,7 +99,8 @@ impl<'a> Source<'a> {
     fn of(scope: &'a Scope, lane: &'a Lane, attempts: Attempts) -> Option<Self> {
         let window_from = scope.window_start(&attempts);
         let complete_from = first_judged_attempt(&attempts, window_from)?;
-        Some(Self { scope, lane, attempts, window_from, complete_from })
+        let is_usual = scope.shows_the_usual() && attempts.fingerprint() == scope.attempts(lane).fingerprint();
+        Some(Self { scope, lane, attempts, window_from, complete_from, is_usual })
     }
 
     /// Its own of the scope's digests.
@@ -103,7 +113,7 @@ impl<'a> Source<'a> {
     }
 
     fn digest(&self) -> Result<Arc<LaneDigest>> {
-        let digest = self.cached("digest", Digest::bytes, |history, tests| {
+        let digest = self.cached("digest", None, Digest::bytes, |history, tests| {
             Ok(Digest::of(history, &self.coverages()?, &|test| tests.get(test))?)
         })?;
         Ok(Arc::new(LaneDigest::new(digest, self.window_from)))
@@ -113,8 +123,8 @@ impl<'a> Source<'a> {
         if self.is_silent() {
             return Ok(Arc::default());
         }
-        self.cached("timing", Timing::bytes, |history, tests| {
-            Ok(Timing::of(digest, &history.series, &|test| tests.spelling(test))?)
+        self.cached("timing", None, Timing::bytes, |history, tests| {
+            Ok(Timing::of(digest, &history.series, &|test| tests.function_id(test))?)
         })
     }
 
@@ -124,28 +134,41 @@ impl<'a> Source<'a> {
             return Ok(Measured { digest: digest.clone(), figures: Arc::default(), recent: Arc::default() });
         }
         let bytes = |(figures, recent): &Parts| figures.bytes() + recent.bytes();
-        let parts = self.cached(("figures", self.window_from), bytes, |history, tests| {
-            let figures = WindowFigures::of(digest, &history.series)?;
-            let recent = RecentSeconds::of(digest, &figures, &history.series, &|test| tests.spelling(test))?;
+        let parts = self.cached("figures", Some(self.window_from), bytes, |history, _| {
+            let (recent, figures) = RecentSeconds::with_figures(digest, &history.series)?;
             Ok((Arc::new(figures), Arc::new(recent)))
         })?;
         let (figures, recent) = Parts::clone(&parts);
         Ok(Measured { digest: digest.clone(), figures, recent })
     }
 
+    fn group_times(&self, level: Level, digest: &Arc<LaneDigest>) -> Result<Arc<GroupTimes>> {
+        if self.is_silent() {
+            return Ok(Arc::default());
+        }
+        let figures = self.measured(digest)?.figures;
+        self.cached(("group times", level), Some(self.window_from), GroupTimes::bytes, |history, tests| {
+            Ok(GroupTimes::of(level, digest, &figures, &history.series, &|test| tests.spelling(test))?)
+        })
+    }
+
     fn coverages(&self) -> Result<Arc<Vec<RunCoverage>>> {
         self.scope.coverages(self.lane, &self.attempts.with_precedents(self.attempts[self.complete_from].run.time))
     }
 
-    /// Keeps what `reduce` makes of the lane's history.
+    /// Keeps what `reduce` makes of the lane's history. `window_from` is for what depends on the window.
     fn cached<T: Any + Send + Sync>(
         &self,
-        name: impl Hash,
+        kind: impl Hash + Copy,
+        window_from: Option<usize>,
         bytes: impl FnOnce(&T) -> usize,
         reduce: impl FnOnce(&History<ModuleSkips<LaneSeries>>, &Tests) -> Result<T>,
     ) -> Result<Arc<T>> {
         let Self { scope, lane, attempts, complete_from, .. } = self;
-        let name = (name, complete_from, expected_ranks(scope, lane)?, &scope.default_branch);
+        let name = (kind, window_from, complete_from, expected_ranks(scope, lane)?, &scope.default_branch);
+        if self.is_usual {
+            scope.free_outdated::<T>(kind, name, lane, attempts);
+        }
         scope.cached_for_attempts(name, lane, attempts, bytes, || {
             let coverages = self.coverages()?;
             let tests = scope.tests()?;
@@ -178,8 +201,4 @@ fn first_judged_attempt(attempts: &[Attempt], window_from: usize) -> Option<usiz
 /// The index of the first attempt of the last so many runs.
 fn start_of_last_runs(attempts: &[Attempt], runs: usize) -> usize {
     attempts.len() - by_run(attempts).rev().take(runs).map(<[_]>::len).sum::<usize>()
-}
-
-pub(crate) fn by_run(attempts: &[Attempt]) -> impl DoubleEndedIterator<Item = &[Attempt]> {
-    attempts.chunk_by(|one, next| one.run.key == next.run.key)
 }

@@ -79,6 +79,13 @@ impl Scope {
         self.ledger.0.lanes.get_or_compute(self.lane_key(name, lane, attempts.fingerprint()), bytes, compute)
     }
 
+    /// Frees the lane's value of this `kind` from before the latest uploads, unless it is still the one that
+    /// [`Self::cached_for_attempts`] has under `name`. Left to the cache, it would push out values that are in use.
+    pub(crate) fn free_outdated<T: Any>(&self, kind: impl Hash, name: impl Hash, lane: &Lane, attempts: &Attempts) {
+        let key = self.lane_key(name, lane, attempts.fingerprint());
+        self.ledger.0.lanes.succeed::<T>(Fingerprint::of((key.owner, kind)), self.snapshot.revision(), key);
+    }
+
     /// What [`Self::cached_for_lane`] holds already.
     pub(crate) fn kept_for_lane<T: Any + Send + Sync>(
         &self,

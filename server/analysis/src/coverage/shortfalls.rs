@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use testledger_model::{Attempt, Job, JobKey, Lane, ReportKind, Role, Time, workflow_of};
+use testledger_model::{Attempt, Job, JobKey, Lane, ReportKind, Role, Time, by_run, workflow_of};
 
 use super::parts::{self, DividedSuite, Whole, absent, numbered_shard};
 use super::precedent::{Precedents, Roll};
@@ -36,7 +36,7 @@ struct Contents<'a> {
 pub fn of_runs(attempts: &[Attempt], set_ranks: Option<u32>, default_branch: Option<&str>) -> Vec<RunCoverage> {
     let mut precedents: Precedents<Contents> = Precedents::new(default_branch);
     let mut coverages = Vec::new();
-    for attempts in attempts.chunk_by(|one, next| one.run.key == next.run.key) {
+    for attempts in by_run(attempts) {
         let run = &attempts[0].run;
         let reports = attempts.iter().flat_map(|attempt| &attempt.reports).map(AsRef::as_ref);
         let workflow = workflow_of(reports.clone());

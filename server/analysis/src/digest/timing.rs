@@ -6,14 +6,17 @@ use foldhash::HashMap;
 use testledger_model::{Series, SeriesStream, TestId, TestResult};
 
 use super::machine::{Machine, timed};
-use super::{Digest, Spellings, TestSummary};
+use super::{Digest, TestSummary};
 use crate::speed::curve::{Curve, MIN_RUNS_EACH_SIDE, MIN_STEP_SECONDS, Point, one_a_run};
 use crate::speed::machine_steps;
+
+/// Looks up the function of a test that has parameters.
+type FunctionIds<'a> = &'a dyn Fn(TestId) -> Option<TestId>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Subject {
     Test(TestId),
-    /// The id that a test of this class would have under the function's name.
+    /// See [`testledger_model::Spelling::function_id`].
     Function(TestId),
 }
 
@@ -64,11 +67,11 @@ struct Total {
 
 impl Timing {
     /// `stream` is that of the digest's history.
-    pub fn of(digest: &Digest, stream: &dyn SeriesStream, spellings: Spellings<'_>) -> io::Result<Self> {
+    pub fn of(digest: &Digest, stream: &dyn SeriesStream, function_ids: FunctionIds<'_>) -> io::Result<Self> {
         let can_hold_a_step = digest.runs.len() >= 2 * MIN_RUNS_EACH_SIDE;
         let machine = Machine::of(digest, stream)?;
         let mut candidates =
-            if can_hold_a_step { candidates(digest, stream, spellings, &machine)? } else { Vec::new() };
+            if can_hold_a_step { candidates(digest, stream, function_ids, &machine)? } else { Vec::new() };
         candidates.sort_by_key(|candidate| candidate.subject);
         let machine_steps = machine_steps(&machine.by_run(&digest.runs));
         Ok(Self { machine, machine_steps, candidates })
@@ -83,12 +86,13 @@ impl Timing {
 fn candidates(
     digest: &Digest,
     stream: &dyn SeriesStream,
-    spellings: Spellings<'_>,
+    function_ids: FunctionIds<'_>,
     machine: &Machine,
 ) -> io::Result<Vec<Candidate>> {
     let mut functions = Vec::new();
     let mut function_of: HashMap<TestId, usize> = HashMap::default();
-    for (id, members) in members_by_function(digest, spellings).into_iter().filter(|(_, members)| members.len() > 1) {
+    for (id, members) in members_by_function(digest, function_ids).into_iter().filter(|(_, members)| members.len() > 1)
+    {
         function_of.extend(compared(digest, &members).map(|test| (test, functions.len())));
         let totals = vec![Total::default(); digest.runs.len()];
         functions.extend(slowest(digest, &members).map(|slowest| Function { id, slowest, totals }));
@@ -113,11 +117,11 @@ fn candidates(
     Ok(candidates)
 }
 
-fn members_by_function<'a>(digest: &'a Digest, spellings: Spellings<'_>) -> HashMap<TestId, Vec<&'a TestSummary>> {
+fn members_by_function<'a>(digest: &'a Digest, function_ids: FunctionIds<'_>) -> HashMap<TestId, Vec<&'a TestSummary>> {
     let mut members: HashMap<TestId, Vec<&TestSummary>> = HashMap::default();
     for summary in &digest.tests {
-        if let Some(test) = spellings(summary.test).filter(|test| test.parameters().is_some()) {
-            members.entry(TestId::of(test.class, test.function(), "")).or_default().push(summary);
+        if let Some(function) = function_ids(summary.test) {
+            members.entry(function).or_default().push(summary);
         }
     }
     members

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use testledger_model::{Counts, SeriesStream, TestId, TestResult};
+use testledger_model::{Counts, Series, SeriesStream, TestId, TestResult, Time};
 
 use super::{Digest, RunDigest, TestSummary, Turnover};
 use crate::statistics::quantile_of_sorted;
@@ -63,14 +63,19 @@ impl LaneDigest {
         &self.runs[self.runs.partition_point(|run| run.attempts.start < self.window_from)..]
     }
 
+    /// Whether it reported in the window, and has not stopped by `latest`, the time of its branch's latest run.
+    pub fn is_live(&self, latest: Time) -> bool {
+        !self.window_runs().is_empty() && !self.has_stopped(latest)
+    }
+
     pub fn in_window(&self, result: &TestResult) -> bool {
         result.attempt as usize >= self.window_from
     }
 }
 
 impl WindowFigures {
-    /// `stream` is that of the digest's history.
-    pub fn of(lane: &LaneDigest, stream: &dyn SeriesStream) -> io::Result<Self> {
+    /// `stream` is that of the digest's history. `also` sees each series that reaches the window, to save a second pass.
+    pub fn of(lane: &LaneDigest, stream: &dyn SeriesStream, mut also: impl FnMut(&Series)) -> io::Result<Self> {
         let mut figures = Self { tests: Vec::with_capacity(lane.tests.len()), turnover: Turnover::between_ends(lane) };
         let mut seconds = Vec::new();
         stream.read(None, &mut |series| {
@@ -78,6 +83,7 @@ impl WindowFigures {
             if in_window.is_empty() {
                 return;
             }
+            also(series);
             let is_in_outage = |result: &TestResult| lane.is_in_outage(series.test, result);
             figures.tests.push(TestFigures {
                 test: series.test,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use testledger_model::{
-    Aliases, Attempt, Counts, Finding, History, Outcome, Placement, Report, ReportKind, Run, TestId,
+    Aliases, Attempt, Counts, Finding, History, Outcome, Placement, Report, ReportKind, Run, TestId, by_run,
 };
 
 use crate::coverage::{Coverage, RunCoverage};
@@ -62,10 +62,9 @@ pub fn tests_with_findings(attempts: &[Attempt], aliases: &Aliases) -> Vec<TestI
 impl LaneFindings<'_> {
     /// Every finding of the lane, by id.
     pub fn trails(&self) -> Vec<Trail> {
-        let same_run = |one: &Attempt, next: &Attempt| one.run.key == next.run.key;
-        let mut runs: Vec<LaneRun> = self.earlier.chunk_by(same_run).collect();
+        let mut runs: Vec<LaneRun> = by_run(self.earlier).collect();
         let window_from = runs.len();
-        runs.extend(self.window.attempts.chunk_by(same_run));
+        runs.extend(by_run(&self.window.attempts));
 
         let mut sightings = BTreeMap::<&str, Vec<usize>>::new();
         for (index, run) in runs.iter().enumerate() {

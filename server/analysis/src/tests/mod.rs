@@ -115,8 +115,8 @@ impl Nights {
             let window_from = history.attempts.partition_point(|own| own.run.time < runs[self.first_in_window].time);
             let coverages = crate::coverage::of_runs(&history.attempts, None, None);
             let digest = LaneDigest::new(Digest::of(&history, &coverages, &names).unwrap().into(), window_from);
-            timings.push(Timing::of(&digest, &history.series, &spellings).unwrap());
-            figures.push(WindowFigures::of(&digest, &history.series).unwrap());
+            timings.push(Timing::of(&digest, &history.series, &|id| spellings(id)?.function_id()).unwrap());
+            figures.push(WindowFigures::of(&digest, &history.series, |_| ()).unwrap());
             digests.push(digest);
         }
         let evidence = Evidence {

@@ -49,12 +49,14 @@ fn frame<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Result<DataFrame> {
 
 impl Columns {
     /// Writes the names of the tests that are not `known`, if there are any, and adds them to it.
-    /// The first report that has a test names it.
+    /// The first report that has a test names it. After an error, `known` is of no use.
     pub fn write_names(&self, read: &[&Parsed], known: &mut HashSet<TestId>) -> Result<Option<Arc<NameFile>>> {
+        if known.is_empty() {
+            known.reserve(read.iter().map(|parsed| parsed.results().len()).max().unwrap_or(0));
+        }
         let mut new = Vec::new();
-        let mut named = HashSet::default();
         for parsed in read {
-            let unknown = parsed.tests().enumerate().filter(|(_, test)| !known.contains(test) && named.insert(*test));
+            let unknown = parsed.tests().enumerate().filter(|(_, test)| known.insert(*test));
             new.extend(unknown.map(|(position, _)| (parsed, position)));
         }
         if new.is_empty() {
@@ -64,7 +66,6 @@ impl Columns {
             .chunks(ROW_GROUP_ROWS)
             .map(|group| frame(group.iter().map(|(parsed, position)| parsed.result(*position))));
         let file = self.write_groups("tests", groups, new.len(), Effort::Quick)?;
-        known.extend(named);
         Ok(Some(NameFile::new(file)))
     }
 

@@ -12,7 +12,7 @@ mod spool;
 mod stack;
 
 use foldhash::HashMap;
-use testledger_model::{Aliases, Attempt, History, Lane, ReportId, TestId, TestResult, TextId, Texts};
+use testledger_model::{Aliases, Attempt, History, Lane, ReportId, TestId, TestResult, TextId, Texts, by_run};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::columns::{Selection, StoredRow};
@@ -80,8 +80,7 @@ impl Project {
             let History { lane, attempts, complete_from, series, texts, overlaps } = self.history(request)?;
             return Ok(History { lane, attempts, complete_from, series: series.into(), texts, overlaps });
         }
-        let runs: Vec<&[Attempt]> =
-            attempts[complete_from..].chunk_by(|one, next| one.run.key == next.run.key).collect();
+        let runs: Vec<&[Attempt]> = by_run(&attempts[complete_from..]).collect();
         self.repairing(|| {
             let mut overlaps = vec![0; complete_from];
             let mut sheets = Vec::new();

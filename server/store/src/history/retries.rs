@@ -1,7 +1,7 @@
 //! Says whether a test's second result is a second try, or comes from somewhere else than its first.
 
 use foldhash::HashMap;
-use testledger_model::{Attempt, Job, Report, ReportId};
+use testledger_model::{Attempt, Job, Report, ReportId, by_run};
 
 use crate::snapshot::is_earlier_try;
 
@@ -16,7 +16,7 @@ pub(super) struct Retries {
 impl Retries {
     pub fn of(attempts: &[Attempt]) -> Self {
         let mut retries = Self::default();
-        for job in attempts.chunk_by(|one, next| one.run.key == next.run.key).flat_map(Job::all_of) {
+        for job in by_run(attempts).flat_map(Job::all_of) {
             let ids = job.reports.iter().map(|report| report.id);
             retries.retried_by.extend(ids.clone().filter_map(|id| Some((id, job.retried_by?))));
             let mut statuses = job.reports.iter().filter_map(|report| report.summary.exit_status);

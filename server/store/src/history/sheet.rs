@@ -136,24 +136,38 @@ impl Sheet {
         self.remarks.rows.iter().map(|remark| self.tests[remark.row as usize]).collect()
     }
 
-    /// Turns a row into its result. `first_attempt` is the index of the run's first attempt in a history.
-    pub fn reader(&self, first_attempt: u32) -> impl Fn(usize) -> TestResult {
-        let seconds = SECONDS.as_slice();
-        let remarks = self.remarks.rows.as_slice();
-        let places = self.places.as_slice();
-        move |row| {
-            let Place { position, report, attempt } = places[row];
-            let remark = remarks.binary_search_by_key(&(row as u32), |remark| remark.row).ok().map(|at| remarks[at]);
-            TestResult {
-                attempt: first_attempt + u32::from(attempt),
-                position,
-                raw_seconds: seconds.get(usize::from(self.times[row].0)).copied().unwrap_or(f32::NAN),
-                text: remark.map_or(TextId::default(), |remark| remark.text),
-                report,
-                outcome: remark.map_or(Outcome::Passed, |remark| remark.outcome),
-                retries: remark.map_or(0, |remark| remark.retries),
-            }
-        }
+    /// `first_attempt` is the index of the run's first attempt in a history.
+    pub fn reader(&self, first_attempt: u32) -> SheetReader<'_> {
+        let Self { places, times, remarks, .. } = self;
+        SheetReader { first_attempt, places, times, remarks: &remarks.rows, seconds: &SECONDS }
+    }
+}
+
+/// Turns a sheet's rows into results.
+pub(super) struct SheetReader<'a> {
+    first_attempt: u32,
+    places: &'a [Place],
+    times: &'a [PackedTime],
+    remarks: &'a [Remark],
+    seconds: &'a [f32],
+}
+
+impl SheetReader<'_> {
+    #[inline]
+    pub fn result(&self, row: usize) -> TestResult {
+        let Place { position, report, attempt } = self.places[row];
+        let pass = TestResult {
+            attempt: self.first_attempt + u32::from(attempt),
+            position,
+            raw_seconds: self.seconds.get(usize::from(self.times[row].0)).copied().unwrap_or(f32::NAN),
+            text: TextId::default(),
+            report,
+            outcome: Outcome::Passed,
+            retries: 0,
+        };
+        let Ok(index) = self.remarks.binary_search_by_key(&(row as u32), |remark| remark.row) else { return pass };
+        let Remark { text, outcome, retries, .. } = self.remarks[index];
+        TestResult { text, outcome, retries, ..pass }
     }
 }
 
@@ -171,7 +185,7 @@ mod tests {
             draft.push(TestId(test), &result, 0);
         }
         let sheet = draft.finish(&Texts::default(), Vec::new());
-        let result = sheet.reader(0);
+        let result = |row| sheet.reader(0).result(row);
         assert_eq!([0, 1, 2, 3].map(|row| result(row).position), [2, 3, 0, 1]);
         assert_eq!([0, 1, 2, 3].map(|row| (sheet.tests[row], result(row).outcome)), [2, 3, 0, 1].map(|at| came[at]));
     }

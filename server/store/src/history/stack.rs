@@ -1,11 +1,12 @@
 //! Reads a lane's series out of its sheets, a block of tests at a time.
 
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
-use testledger_model::{Aliases, Series, SeriesStream, TestId};
+use testledger_model::{Aliases, Series, SeriesStream, TestId, TestResult};
 
-use super::sheet::{Remarks, Sheet};
+use super::sheet::{Remarks, Sheet, SheetReader};
 use super::{Spool, TextTable};
 
 /// So many series stay in the processor's cache while every sheet adds to them.
@@ -75,15 +76,13 @@ fn union(lists: &[&[i64]]) -> Vec<i64> {
 impl Stack {
     /// `tests` are sorted, and each is in some sheet.
     fn read(&self, tests: &[TestId], mut visit: impl FnMut(&Series) -> io::Result<()>) -> io::Result<()> {
-        let Some(lowest) = tests.first() else { return Ok(()) };
-        let start_of = |(_, sheet): &(u32, Sheet)| sheet.tests.partition_point(|&test| test < lowest.0);
-        let mut next_rows: Vec<usize> = self.0.iter().map(start_of).collect();
+        let Some(&lowest) = tests.first() else { return Ok(()) };
+        let alike = self.0.chunk_by(|(_, one), (_, next)| Arc::ptr_eq(&one.tests, &next.tests));
+        let mut stretches: Vec<Stretch> = alike.map(|sheets| Stretch::starting_at(lowest, sheets)).collect();
         let empty = |&test| Series { test, results: Vec::new() };
         let mut block: Vec<Series> = tests.iter().take(TESTS_A_BLOCK).map(empty).collect();
         for tests in tests.chunks(TESTS_A_BLOCK) {
-            for ((first_attempt, sheet), next_row) in self.0.iter().zip(&mut next_rows) {
-                *next_row = add_rows(sheet, *first_attempt, *next_row, tests, &mut block);
-            }
+            stretches.iter_mut().for_each(|stretch| stretch.add_rows(tests, &mut block));
             for (series, &test) in block.iter_mut().zip(tests) {
                 series.test = test;
                 visit(series)?;
@@ -94,24 +93,50 @@ impl Stack {
     }
 }
 
-/// Adds the sheet's results of each of `tests` to its series in `block`. Returns the first row of any later test.
-fn add_rows(sheet: &Sheet, first_attempt: u32, mut row: usize, tests: &[TestId], block: &mut [Series]) -> usize {
-    let result_in = sheet.reader(first_attempt);
-    let highest = tests[tests.len() - 1];
-    let mut slot = 0;
-    while let Some(test) = sheet.tests.get(row).copied().map(TestId).filter(|&test| test <= highest) {
-        if tests[slot] < test {
-            slot += 1;
+/// Sheets in a row that list the same tests, as most do. A test's rows are looked for once for all of them.
+struct Stretch<'a> {
+    tests: &'a [i64],
+    sheets: Vec<SheetReader<'a>>,
+    next_row: usize,
+}
+
+impl<'a> Stretch<'a> {
+    fn starting_at(lowest: TestId, sheets: &'a [(u32, Sheet)]) -> Self {
+        let tests = sheets[0].1.tests.as_slice();
+        Self {
+            tests,
+            sheets: sheets.iter().map(|(first_attempt, sheet)| sheet.reader(*first_attempt)).collect(),
+            next_row: tests.partition_point(|&test| test < lowest.0),
         }
-        if tests[slot] < test {
-            slot += tests[slot..].partition_point(|&other| other < test);
-        }
-        if tests[slot] == test {
-            block[slot].results.push(result_in(row));
-        }
-        row += 1;
     }
-    row
+
+    /// Adds the results of each of `tests` to its series in `block`, and moves on past them.
+    fn add_rows(&mut self, tests: &[TestId], block: &mut [Series]) {
+        let highest = tests[tests.len() - 1];
+        let mut slot = 0;
+        while let Some(test) = self.tests.get(self.next_row).copied().map(TestId).filter(|&test| test <= highest) {
+            let first_row = self.next_row;
+            self.next_row += self.tests[first_row..].iter().take_while(|&&other| other == test.0).count();
+            if tests[slot] < test {
+                slot += 1;
+            }
+            if tests[slot] < test {
+                slot += tests[slot..].partition_point(|&other| other < test);
+            }
+            if tests[slot] == test {
+                self.add_results(first_row..self.next_row, &mut block[slot].results);
+            }
+        }
+    }
+
+    fn add_results(&self, rows: Range<usize>, results: &mut Vec<TestResult>) {
+        if rows.len() == 1 {
+            // Nearly every result takes this way, which checks for room only once.
+            results.extend(self.sheets.iter().map(|sheet| sheet.result(rows.start)));
+        } else {
+            self.sheets.iter().for_each(|sheet| results.extend(rows.clone().map(|row| sheet.result(row))));
+        }
+    }
 }
 
 impl SeriesStream for LaneSeries {

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use testledger_analysis::plan::expected_seconds;
 use testledger_api::{Filter, PinRequest, PinnedTimes, TimedTest};
-use testledger_model::{Attempt, ProjectSlug, ReportId, TestId};
+use testledger_model::{Attempt, ProjectSlug, ReportId, TestId, by_run};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::pins::{Pins, Sources};
-use crate::digests::by_run;
 use crate::{Error, Ledger, Result, Scope};
 
 /// Enough for a median to ignore two odd runs, and few enough to follow a test that has changed.

@@ -52,8 +52,11 @@ pub fn matrix(scope: &Scope, query: &RunQuery) -> Result<Page<MatrixRow>> {
         };
         let every_run = Side(lanes.iter().flat_map(|lane| &lane.0).cloned().collect());
         let mut rows: Vec<_> = every_run.tests().into_iter().map(row).collect();
-        let name = |row: &Outcomes| names.get(row.test).map(|test| (&test.class, &test.name));
-        rows.sort_by_cached_key(|row| (Reverse(row.fails()), Reverse(row.differs()), name(row)));
+        names.sort_by_spelling(
+            &mut rows,
+            |row| row.test,
+            |row, test| (Reverse(row.fails()), Reverse(row.differs()), test.map(|it| (it.class, it.name))),
+        );
         Ok(rows)
     };
     let mut loaded: Option<Vec<Side>> = None;

@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use testledger_analysis::coverage::missing_ranks;
 use testledger_analysis::lanes::ranks::stragglers;
 use testledger_api::{Page, RankEntry, RankedAttempt, RankedFailure, RunQuery};
-use testledger_model::{Attempt, Lane, ReportKind, TestId};
+use testledger_model::{Attempt, Lane, ReportKind, TestId, by_run};
 
 use super::without_repeats;
 use crate::cache::json_bytes;
-use crate::digests::by_run;
 use crate::window::given;
 use crate::{Result, Scope};
 

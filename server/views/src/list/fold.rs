@@ -18,8 +18,8 @@ pub(super) fn folded<'r, Row>(
     say: impl Fn(&Row, &Test) -> Fingerprint,
 ) -> (Vec<&'r Row>, Vec<Fold>) {
     let group_of = |row: &Row| {
-        let test = names.get(test_of(row))?;
-        Some((test.class.as_str(), test.function(), say(row, test)))
+        let spelling = names.spelling(test_of(row))?;
+        Some((spelling.class, spelling.function(), say(row, &names.copy(test_of(row))?)))
     };
     let groups: Vec<_> = rows.iter().copied().map(group_of).collect();
     let mut members = HashMap::<_, HashSet<TestId>>::default();

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use testledger_api::{Filter, Fold, Page};
-use testledger_model::{Test, TestId};
+use testledger_model::{Spelling, Test, TestId};
 use testledger_store::Tests;
 
 pub(crate) use self::download::ItemSink;
@@ -115,11 +115,11 @@ impl<'a, Row> List<'a, Row> {
 
     /// Each row is about one test: it can be searched and sorted by its names, and filtered by owner and tag.
     pub(crate) fn test(mut self, test: impl Fn(&Row) -> TestId + Copy + 'a) -> Self {
-        let by = |names: fn(&Test) -> [&str; 2]| -> KeyOf<'a, Row> {
-            Box::new(move |row, tests| tests.get(test(row)).map(|test| names(test).join("\0")).into())
+        let by = |names: fn(Spelling<'_>) -> [&str; 2]| -> KeyOf<'a, Row> {
+            Box::new(move |row, tests| tests.spelling(test(row)).map(|test| names(test).join("\0")).into())
         };
-        self.sort_fields.push(("name", by(|test| [&test.name, &test.class])));
-        self.sort_fields.push(("class", by(|test| [&test.class, &test.name])));
+        self.sort_fields.push(("name", by(|test| [test.name, test.class])));
+        self.sort_fields.push(("class", by(|test| [test.class, test.name])));
         self.test = Some(Box::new(test));
         self.any_test(move |row, wanted| wanted(test(row)))
     }
@@ -252,11 +252,11 @@ impl<'a, Row> List<'a, Row> {
                 return unfound.is_empty();
             };
             any_test(row, &mut |id| {
-                tests.get(id).is_some_and(|test| {
+                tests.copy(id).is_some_and(|test| {
                     filter.class.as_ref().is_none_or(|class| *class == test.class)
                         && filter.function.as_ref().is_none_or(|function| function == test.function())
-                        && search::has_words(test, &unfound)
-                        && selection.covers(test)
+                        && search::has_words(&test, &unfound)
+                        && selection.covers(&test)
                 })
             })
         });

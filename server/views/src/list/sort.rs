@@ -37,14 +37,16 @@ impl From<&str> for SortKey {
 
 /// Sorts texts in any letter case, and with the numbers in them by their size: `run-80` comes before `run-100`.
 pub(crate) fn reading_order(text: &str) -> String {
-    let mut key = String::new();
+    let mut key = String::with_capacity(2 * text.len());
     let mut rest = text;
     while let Some(start) = rest.find(|letter: char| letter.is_ascii_digit()) {
         let (before, from_number) = rest.split_at(start);
         rest = from_number.trim_start_matches(|letter: char| letter.is_ascii_digit());
         let number = from_number[..from_number.len() - rest.len()].trim_start_matches('0');
-        // Its length goes first, so that a longer number sorts later.
-        key += &format!("{before}{:03}{number}", number.len());
+        key += before;
+        // Its length goes first, in three digits, so that a longer number sorts later.
+        key.extend([100, 10, 1].map(|place| char::from(b'0' + (number.len().min(999) / place % 10) as u8)));
+        key += number;
     }
     (key + rest).to_lowercase()
 }

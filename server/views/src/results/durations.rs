@@ -79,6 +79,7 @@ fn rows(scope: &Scope, level: Level) -> Result<Vec<Timed>> {
 fn grouped(scope: &Scope, level: Level, rows: &[Timed], lanes: &[Measured]) -> Result<Vec<Timed>> {
     let names = scope.tests()?;
     let selection = scope.selection()?;
+    let group_times = scope.group_times(level)?;
     let mut groups = HashMap::<Group, Timed>::default();
     // Those with tests of other owners or tags. Their sums were not kept, so they are made from the latest runs.
     let mut partial = HashSet::<Group>::default();
@@ -93,14 +94,15 @@ fn grouped(scope: &Scope, level: Level, rows: &[Timed], lanes: &[Measured]) -> R
         group.share += row.share;
     }
     let row = |(key, group): (Group, Timed)| {
-        let in_lane = |lane: &Measured| {
+        let in_lane = |index: usize| {
+            let lane = &lanes[index];
             if partial.contains(&key) {
                 return Times::of(&mut lane.recent.trend(&group.tests));
             }
             let of_only_test = || group.tests.iter().find_map(|&test| lane.figures.times(test));
-            lane.recent.groups.get(&key).copied().or_else(of_only_test)
+            group_times[index].get(key).or_else(of_only_test)
         };
-        let times = lanes.iter().enumerate().filter_map(|(index, lane)| Some((index, in_lane(lane)?)));
+        let times = (0..lanes.len()).filter_map(|index| Some((index, in_lane(index)?)));
         let (slowest_lane, times) = times.rev().max_by(|one, other| one.1.median.total_cmp(&other.1.median))?;
         Some(Timed { slowest_lane, times, ..group })
     };

@@ -1,17 +1,16 @@
-//! Each test's time in a lane's latest runs, and the times of its functions and classes. They are kept beside its
-//! figures, so that the list of durations needs no second scan.
+//! Each test's time in a lane's latest runs. They are kept beside its figures, so that a page of durations needs no
+//! second scan.
 
 use std::io;
 
-use foldhash::HashMap;
-use testledger_analysis::{LaneDigest, Spellings, Times, WindowFigures};
-use testledger_model::{SeriesStream, TestId, TestResult};
+use testledger_analysis::{LaneDigest, WindowFigures};
+use testledger_model::{SeriesStream, TestId};
 
-use super::sums::{Group, Sums};
+use super::timed::{TimedRuns, whole_microseconds};
 
 const RECENT_RUNS: usize = 20;
 
-/// Whole microseconds by run, so that no sum depends on its order. Oldest first, and None where nothing was timed.
+/// Microseconds by run. Oldest first, and None where nothing was timed.
 type Trend = [Option<f64>; RECENT_RUNS];
 
 /// A sparse table, since a suite whose names churn has far more tests than any run has results.
@@ -21,59 +20,30 @@ pub(crate) struct RecentSeconds {
     tests: Vec<(TestId, u32)>,
     runs: Vec<u8>,
     seconds: Vec<f32>,
-    /// Over the whole window, for each group of several tests.
-    pub(super) groups: HashMap<Group, Times>,
-}
-
-/// For each attempt of the window, outages aside, the place of its run in the window.
-fn run_of_each_attempt(digest: &LaneDigest) -> Vec<Option<usize>> {
-    let mut places = vec![None; digest.attempts.len()];
-    for (place, run) in digest.window_runs().iter().enumerate() {
-        let sound = run.attempts.clone().filter(|&attempt| digest.attempts[attempt].outage.is_none());
-        sound.for_each(|attempt| places[attempt] = Some(place));
-    }
-    places
 }
 
 impl RecentSeconds {
-    pub(crate) fn of(
-        digest: &LaneDigest,
-        figures: &WindowFigures,
-        stream: &impl SeriesStream,
-        spellings: Spellings<'_>,
-    ) -> io::Result<Self> {
-        let run_of_attempt = run_of_each_attempt(digest);
+    /// Both come from one pass over the lane's series.
+    pub(crate) fn with_figures(digest: &LaneDigest, stream: &impl SeriesStream) -> io::Result<(Self, WindowFigures)> {
+        let timed = TimedRuns::of(digest);
         let first_recent = digest.window_runs().len().saturating_sub(RECENT_RUNS);
-        let timed = |result: &TestResult| {
-            let is_timed = result.outcome.is_executed() && result.seconds().is_some();
-            run_of_attempt[result.attempt as usize].filter(|_| is_timed).map(|run| (run, result.raw_seconds))
-        };
         let mut recent = Self::default();
-        let mut sums = Sums::new(digest, figures, spellings);
-        let mut times = Vec::new();
-        stream.read(None, &mut |series| {
-            // A run's latest result is the one kept.
-            times.clear();
-            times.extend(series.results.iter().rev().filter_map(timed));
-            times.dedup_by_key(|(run, _)| *run);
-            if let Some(test) = spellings(series.test).filter(|_| !times.is_empty()) {
-                sums.add(test, &times);
-            }
+        let figures = WindowFigures::of(digest, stream, |series| {
             let start = recent.runs.len();
-            for &(run, seconds) in times.iter().take_while(|(run, _)| *run >= first_recent) {
+            for (run, seconds) in timed.seconds(series).take_while(|(run, _)| *run >= first_recent) {
                 recent.runs.push((run - first_recent) as u8);
                 recent.seconds.push(seconds);
             }
             recent.tests.extend((recent.runs.len() > start).then_some((series.test, recent.runs.len() as u32)));
         })?;
+        recent.tests.shrink_to_fit();
         recent.runs.shrink_to_fit();
         recent.seconds.shrink_to_fit();
-        Ok(Self { groups: sums.into_times(), ..recent })
+        Ok((recent, figures))
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let groups = self.groups.capacity() * size_of::<(Group, Times)>();
-        size_of_val(&self.tests[..]) + size_of_val(&self.runs[..]) + size_of_val(&self.seconds[..]) + groups
+        size_of_val(&self.tests[..]) + size_of_val(&self.runs[..]) + size_of_val(&self.seconds[..])
     }
 
     /// The total of these tests in each run that timed any, oldest first.
@@ -87,7 +57,7 @@ impl RecentSeconds {
         let Ok(index) = self.tests.binary_search_by_key(&test, |(test, _)| *test) else { return };
         let start = index.checked_sub(1).map_or(0, |before| self.tests[before].1);
         for at in start as usize..self.tests[index].1 as usize {
-            *trend[usize::from(self.runs[at])].get_or_insert(0.0) += (f64::from(self.seconds[at]) * 1e6).round();
+            *trend[usize::from(self.runs[at])].get_or_insert(0.0) += whole_microseconds(self.seconds[at]);
         }
     }
 }

@@ -143,6 +143,6 @@ fn rows(scope: &Scope) -> Result<Vec<Seen>> {
     }
     let mut rows: Vec<_> = rows.into_values().collect();
     let names = scope.tests()?;
-    rows.sort_by_cached_key(|row| (names.spelling(row.test).map(|it| (it.class, reading_order(it.name))), row.test));
+    names.sort_by_spelling(&mut rows, |row| row.test, |_, test| test.map(|it| (it.class, reading_order(it.name))));
     Ok(rows)
 }

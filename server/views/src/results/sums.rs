@@ -1,11 +1,15 @@
-//! The times of each function and class of a lane: those of its tests' sum in each of the window's runs.
+//! The times of each function or class of a lane: those of its tests' sum in each of the window's runs.
+
+use std::io;
 
 use foldhash::HashMap;
 use testledger_analysis::{LaneDigest, Spellings, Times, WindowFigures};
-use testledger_model::{Spelling, TestId};
+use testledger_model::{SeriesStream, Spelling, TestId};
+
+use super::timed::{TimedRuns, whole_microseconds};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Level {
+pub(crate) enum Level {
     Test,
     Function,
     Class,
@@ -21,49 +25,56 @@ impl Level {
     }
 
     pub(super) fn group_of(self, test: Spelling) -> Group {
-        Group(self, TestId::of(test.class, self.name(test), ""))
+        Group(TestId::of(test.class, self.name(test), ""))
     }
 }
 
 /// A function or a class.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Group(Level, TestId);
+pub(super) struct Group(TestId);
 
-/// Whole microseconds by run, so that no sum depends on its order. NaN where nothing was timed.
-pub(super) struct Sums(HashMap<Group, Vec<f64>>);
+/// Only of groups of several timed tests. One alone has that test's times.
+#[derive(Default)]
+pub(crate) struct GroupTimes(HashMap<Group, Times>);
 
-fn groups_of(test: Spelling) -> [Group; 2] {
-    [Level::Function, Level::Class].map(|level| level.group_of(test))
-}
-
-impl Sums {
-    /// Only for groups of several timed tests. One alone has that test's times.
-    pub(super) fn new(digest: &LaneDigest, figures: &WindowFigures, spellings: Spellings<'_>) -> Self {
+impl GroupTimes {
+    pub(crate) fn of(
+        level: Level,
+        digest: &LaneDigest,
+        figures: &WindowFigures,
+        stream: &impl SeriesStream,
+        spellings: Spellings<'_>,
+    ) -> io::Result<Self> {
+        let timed_tests = figures.tests.iter().filter(|own| own.times.is_some());
+        let group_of: HashMap<TestId, Group> =
+            timed_tests.filter_map(|own| Some((own.test, level.group_of(spellings(own.test)?)))).collect();
         let mut sizes = HashMap::<Group, usize>::default();
-        let timed = figures.tests.iter().filter(|own| own.times.is_some());
-        for group in timed.filter_map(|own| spellings(own.test)).flat_map(groups_of) {
-            *sizes.entry(group).or_default() += 1;
-        }
-        let several = sizes.into_iter().filter(|(_, tests)| *tests > 1);
-        Self(several.map(|(group, _)| (group, vec![f64::NAN; digest.window_runs().len()])).collect())
-    }
+        group_of.values().for_each(|&group| *sizes.entry(group).or_default() += 1);
+        // Microseconds by run, and NaN where nothing was timed.
+        let untimed = |(group, _)| (group, vec![f64::NAN; digest.window_runs().len()]);
+        let mut sums: HashMap<Group, Vec<f64>> =
+            sizes.into_iter().filter(|(_, tests)| *tests > 1).map(untimed).collect();
 
-    /// Each time follows the place of its run in the window.
-    pub(super) fn add(&mut self, test: Spelling, times: &[(usize, f32)]) {
-        for group in groups_of(test) {
-            let Some(sums) = self.0.get_mut(&group) else { continue };
-            for &(run, seconds) in times {
+        let timed = TimedRuns::of(digest);
+        stream.read(None, &mut |series| {
+            let Some(sums) = group_of.get(&series.test).and_then(|group| sums.get_mut(group)) else { return };
+            for (run, seconds) in timed.seconds(series) {
                 // `max` passes over NaN.
-                sums[run] = sums[run].max(0.0) + (f64::from(seconds) * 1e6).round();
+                sums[run] = sums[run].max(0.0) + whole_microseconds(seconds);
             }
-        }
-    }
-
-    pub(super) fn into_times(self) -> HashMap<Group, Times> {
+        })?;
         let times = |(group, sums): (Group, Vec<f64>)| {
             let seconds = sums.into_iter().filter(|sum| !sum.is_nan()).map(|sum| (sum / 1e6) as f32);
             Some((group, Times::of(&mut seconds.collect::<Vec<_>>())?))
         };
-        self.0.into_iter().filter_map(times).collect()
+        Ok(Self(sums.into_iter().filter_map(times).collect()))
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<(Group, Times)>()
+    }
+
+    pub(super) fn get(&self, group: Group) -> Option<Times> {
+        self.0.get(&group).copied()
     }
 }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use testledger_api::{RunState, RunTotals};
-use testledger_model::{Attempt, Counts, History, Job, Lane, ReportKind, Run, SeriesStream};
+use testledger_model::{Attempt, Counts, History, Job, Lane, ReportKind, Run, SeriesStream, by_run};
 use testledger_store::Spool;
 
-use crate::digests::by_run;
 use crate::{Result, Scope};
 
 /// Bounds the history that one scan holds.

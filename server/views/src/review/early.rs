@@ -36,8 +36,7 @@ pub(super) fn results(period: &Period) -> Result<EarlyResults> {
     let mut failures = Sightings::new();
     let mut skips = Sightings::new();
     for digest in &period.digests {
-        let is_covered = |test: TestId| period.tests.get(test).is_some_and(|test| period.covers(test));
-        for summary in digest.window_tests().filter(|summary| is_covered(summary.test)) {
+        for summary in digest.window_tests().filter(|summary| period.selection.holds(summary.test)) {
             let latest = summary.latest;
             counts.add(latest.outcome);
             if latest.outcome == Outcome::Skipped {

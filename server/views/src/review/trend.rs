@@ -1,11 +1,10 @@
 //! Attempts, results and time by week and by lane, from the reports' summaries alone.
 
 use testledger_api::{AttemptTotals, LaneWeek, SpanKind, WeekTotals};
-use testledger_model::{Attempt, Counts, Lane, Time};
+use testledger_model::{Attempt, Counts, Lane, Time, by_run};
 
 use super::Span;
 use super::period::Period;
-use crate::digests::by_run;
 use crate::lanes::without_repeats;
 use crate::{Result, Scope};
 

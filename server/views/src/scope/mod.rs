@@ -9,7 +9,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use chrono::SecondsFormat;
+use chrono::{SecondsFormat, TimeDelta};
 use serde::Serialize;
 use testledger_analysis::lanes::succession::lane_changes;
 use testledger_api::Filter;
@@ -23,7 +23,7 @@ use crate::cache::{Fingerprint, Held, Key, json_bytes};
 use crate::lanes::Lineage;
 use crate::list::{ItemSink, Paging};
 use crate::verdicts::aliases;
-use crate::window::{Window, given};
+use crate::window::{DEFAULT_DAYS, Window, given};
 use crate::{Error, Ledger, Result};
 
 /// Charged for the strings and vectors behind a cached row that owns any.
@@ -157,6 +157,15 @@ impl Scope {
         if given(&self.filter.until).is_some() { self.window.until.min(now()) } else { now() }
     }
 
+    /// Whether its window, branch and lanes' histories are those of a page on which nothing is chosen.
+    pub(crate) fn shows_the_usual(&self) -> bool {
+        let latest = self.snapshot.runs().last().map(|run| run.time);
+        latest == Some(self.window.until)
+            && self.window.until - self.window.since == TimeDelta::days(DEFAULT_DAYS.into())
+            && self.branch == self.default_branch
+            && !self.is_as_recorded
+    }
+
     /// Whether the branch is only shown for want of a default branch.
     pub(crate) fn is_on_stand_in(&self) -> bool {
         self.stand_in_branch.is_some() && given(&self.filter.branch).is_none()
@@ -195,7 +204,7 @@ impl Scope {
 
     pub(crate) fn test(&self, id: TestId) -> Result<Test> {
         let missing = || Error::NotFound(format!("there is no test {id} in this project: search the list of tests"));
-        self.tests()?.get(id).cloned().ok_or_else(missing)
+        self.tests()?.copy(id).ok_or_else(missing)
     }
 
     /// Keeps an answer until the project or a document of it changes. The window, branch and lanes are part of the

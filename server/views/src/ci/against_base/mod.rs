@@ -94,8 +94,6 @@ fn unreported_lanes(base: &Base, chosen: &Chosen) -> Result<Vec<Lane>> {
     let reports = chosen.runs.iter().flat_map(|run| &run.reports);
     let own: BTreeSet<&Lane> = reports.map(|report| base.scope.lineage.current(&report.placement.lane)).collect();
     let digests = if base.branch.is_some() { base.scope.digests()? } else { Vec::new() };
-    let living = digests
-        .iter()
-        .filter(|digest| !digest.window_runs().is_empty() && !digest.has_stopped(base.scope.window.until));
+    let living = digests.iter().filter(|digest| digest.is_live(base.scope.window.until));
     Ok(living.map(|digest| &digest.lane).filter(|lane| !own.contains(lane)).cloned().collect())
 }
