@@ -2,6 +2,7 @@
 
 mod against_base;
 mod browser;
+mod ci_systems;
 mod client;
 mod commits;
 mod continuity;

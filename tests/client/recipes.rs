@@ -1,12 +1,14 @@
 //! The manual's recipes, read from its pages and run in a shell with the real runners. None may turn red into green.
 #![cfg(unix)]
 
-use std::path::Path;
+use std::os::unix::fs::symlink;
 use std::process::Command;
+
+use tempfile::TempDir;
 
 use super::runners::{CTEST_SUITE, GOOGLETEST_SUITE, PYTEST_SUITE};
 use super::{PROJECT, assert_says, testledger, write};
-use crate::support::{Ran, Server, run};
+use crate::support::{Ran, Server, command, run};
 
 const REPORTS: &str = include_str!("../../docs/reports.md");
 const GATE: &str = include_str!("../../docs/gate.md");
@@ -25,10 +27,13 @@ fn row(runner: &str) -> &'static str {
 
 /// Without `-e` or `pipefail`, which not every CI system sets.
 fn shell(server: &Server, script: &str) -> Ran {
-    let folder = Path::new(env!("CARGO_BIN_EXE_testledger")).parent().unwrap();
+    let folder = TempDir::new().unwrap();
+    for name in ["testledger", "testledger-ci"] {
+        symlink(command(&[]).get_program(), folder.path().join(name)).unwrap();
+    }
     let mut bash = Command::new("bash");
     bash.args(["-c", script]).current_dir(server.scratch()).env_clear();
-    bash.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+    bash.env("PATH", format!("{}:{}", folder.path().display(), std::env::var("PATH").unwrap()));
     run(bash.env("TESTLEDGER_URL", server.url()).env("TESTLEDGER_PROJECT", PROJECT).env("TESTLEDGER_RETRIES", "0"))
 }
 

@@ -73,7 +73,7 @@ impl Gate {
         if let Some(exit_status) = self.exit_status {
             job.add_exit_status(exit_status);
         }
-        self.policy.partial |= environment.job().is_some_and(|job| job.shard.is_some());
+        self.policy.partial |= self.lane.shard().is_some() || environment.job().is_some_and(|job| job.shard.is_some());
 
         let place = UploadQuery {
             run: self.run.or_else(|| environment.run()),

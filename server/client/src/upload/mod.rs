@@ -1,6 +1,7 @@
 //! `testledger upload`: finds reports, places them and sends each, after the job's record if it is given one.
 
 mod commits;
+mod matrix;
 mod placement;
 mod sender;
 

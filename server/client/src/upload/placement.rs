@@ -6,6 +6,7 @@ use testledger_api::UploadQuery;
 use testledger_formats::parse_time;
 use testledger_model::{InvalidText, Lane, Time};
 
+use super::matrix::{Cell, Matrix};
 use crate::console::note;
 use crate::discovery::{Discovery, Found, spans_runs};
 use crate::environment::{Checkout, Environment, Job, is_of_pull_request, short_id, told_apart};
@@ -65,11 +66,28 @@ pub struct LaneOptions {
     /// A label of the lane, such as transport=nvlink. Repeat it for more
     #[arg(long, value_name = "KEY=VALUE")]
     label: Vec<String>,
+    /// The job's values in a matrix, as a JSON object. They become its labels and its shard, unless flags give those
+    #[arg(long, env = "TESTLEDGER_MATRIX", hide_env_values = true, value_name = "JSON")]
+    matrix: Option<Matrix>,
+    /// Keys of the matrix to leave out, divided by commas
+    #[arg(long, env = "TESTLEDGER_MATRIX_IGNORE", value_name = "KEYS")]
+    matrix_ignore: Vec<String>,
 }
 
 impl LaneOptions {
     pub fn given(&self) -> Result<Lane, InvalidText> {
-        Lane::from_labels(&self.label)
+        let lane = Lane::from_labels(self.cell().labels)?.overlaid(&Lane::from_labels(&self.label)?);
+        // Together they may be more than a lane can have.
+        lane.to_string().parse()
+    }
+
+    /// The shard that the matrix names.
+    pub fn shard(&self) -> Option<String> {
+        self.cell().shard
+    }
+
+    fn cell(&self) -> Cell {
+        self.matrix.as_ref().map(|matrix| matrix.cell(&self.matrix_ignore)).unwrap_or_default()
     }
 
     /// The lane that this job's reports will be uploaded to, as far as it shows before they are written.
@@ -198,7 +216,7 @@ impl PlacementOptions {
             url: given(&self.link),
             attempt: self.attempt,
             rank: self.rank,
-            shard: given(&self.shard),
+            shard: given(&self.shard).or_else(|| self.lane.shard()),
             job: given(&self.job),
             workflow: given(&self.workflow),
             base: given(&self.base),
