@@ -35,7 +35,9 @@ fn any_matrix_gives_a_lane_and_the_inputs_have_the_last_word() {
         "cuda": 12.4, "debug": true, "extra": null, "gpu": "any", "image": "ring:4711",
     });
     write(&job.checkout(), "sub folder/test_below.py", "def test_below(): ...");
-    let inputs = json!({"run": PYTEST, "labels": "gpu=a100", "matrix-ignore": "image\ncc.path", "working-directory": "sub folder"});
+    let inputs = json!({
+        "run": PYTEST, "labels": "gpu=a100", "matrix-ignore": "image\ncc.path", "working-directory": "sub folder",
+    });
     assert_says(&run(&mut job.step(System::GitHub, &inputs)).ok(), &["test_below PASSED", "1 passed"]);
     let lane = "cc.name=g++ \"13\",cuda=12.4,debug=true,flags=-DA='1;2' $(touch ran),gpu=a100,runner=self-hosted+gpu";
     assert_eq!(job.outcome(), json!([[lane], "passed"]));
