@@ -6,6 +6,7 @@ use testledger_store::Store;
 use testledger_views::Ledger;
 
 use crate::access::Access;
+use crate::clients::{self, Clients};
 use crate::config::Config;
 use crate::http::ApiResult;
 use crate::metrics::Metrics;
@@ -17,6 +18,7 @@ pub struct App(Arc<Shared>);
 struct Shared {
     config: Config,
     access: Access,
+    clients: Clients,
     ledger: Ledger,
     metrics: Metrics,
     uploads: Workers,
@@ -27,6 +29,7 @@ struct Shared {
 impl App {
     pub fn new(store: Store, config: Config, access: Access) -> Self {
         Self(Arc::new(Shared {
+            clients: clients::find(),
             ledger: Ledger::new(store, config.memory.as_u64()),
             metrics: Metrics::new(),
             uploads: Workers::new(config.upload_workers(), config.max_waiting),
@@ -43,6 +46,10 @@ impl App {
 
     pub fn access(&self) -> &Access {
         &self.0.access
+    }
+
+    pub fn clients(&self) -> &Clients {
+        &self.0.clients
     }
 
     pub fn ledger(&self) -> &Ledger {

@@ -3,6 +3,7 @@
 mod access;
 mod allocator;
 mod app;
+mod clients;
 mod commands;
 mod config;
 mod http;

@@ -92,8 +92,7 @@ fn an_empty_server_takes_a_dropped_file_and_a_chosen_one() {
     let browser = Browser::start();
     browser.open(server.url());
     browser.fill("input[name=project]", "ucx");
-    browser
-        .see("pre", &format!("testledger run --url {} --project ucx -- pytest -v --junitxml=junit.xml", server.url()));
+    browser.see("pre", &format!("testledger upload junit.xml --url '{}' --project ucx", server.url()));
 
     browser.script(DROP, &[json!("coverage.xml"), json!("<coverage/>")]);
     browser.see("[role=alert]", "coverage.xml");

@@ -30,6 +30,7 @@ fn rule(method: &Method, path: &str) -> Rule {
         ("GET", "/api/v1/session/oidc" | "/api/v1/session/oidc/callback") => Rule::Open,
         ("PUT", "/notes" | "/skip-rules" | "/renames") | ("PUT" | "DELETE", "/quarantine/{test}") => Rule::Triage,
         ("POST", "/quarantine/{test}/restore") => Rule::Triage,
+        ("GET", "/api/v1/clients" | "/client/install.sh" | "/client/{file}") => Rule::Open,
         ("GET", "/api/v1/edits") => Rule::Admin,
         ("POST", "/pull-notes") => Rule::Upload,
         ("GET", "/pulled-runs" | "/nearest-jobs") => Rule::UploadOrRead,

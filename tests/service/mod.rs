@@ -2,6 +2,7 @@
 
 mod access;
 mod browsers;
+mod clients;
 mod commands;
 mod crashes;
 mod deleting;
@@ -23,6 +24,7 @@ mod settings;
 mod sign_in;
 mod upload;
 mod visitor;
+mod welcome;
 mod wire;
 
 use serde_json::{Value, json};

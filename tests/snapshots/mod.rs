@@ -13,9 +13,15 @@ use serde_json::Value;
 use self::demo::{Demo, LATEST_RUN, PROJECT_PATH};
 use crate::support::Server;
 
-/// One counts requests, one has a test of its own, and one is random.
-const LEFT_OUT: [&str; 3] =
-    ["/metrics", "/api/v1/openapi.json", "/api/v1/projects/{project}/webhooks/{webhook}/secret"];
+/// The first counts requests, the second is random, and the rest do not depend on the demo and have tests of their own.
+const LEFT_OUT: [&str; 6] = [
+    "/metrics",
+    "/api/v1/projects/{project}/webhooks/{webhook}/secret",
+    "/api/v1/openapi.json",
+    "/api/v1/clients",
+    "/client/install.sh",
+    "/client/{file}",
+];
 
 /// The queries with which a route is asked. A list whose items are many and alike gives only its first.
 fn queries(name: &str) -> &'static [&'static str] {

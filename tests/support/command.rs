@@ -1,11 +1,19 @@
 //! Runs the real binary, shut off from the environment of whoever runs the tests.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// No CI variable, proxy, token or cloud key reaches it. `TESTLEDGER` may hold the absolute path of another binary.
+/// `TESTLEDGER` may hold the absolute path of another binary.
+pub fn binary() -> PathBuf {
+    std::env::var_os("TESTLEDGER").unwrap_or_else(|| env!("CARGO_BIN_EXE_testledger").into()).into()
+}
+
 pub fn command(arguments: &[&str]) -> Command {
-    let binary = std::env::var_os("TESTLEDGER").unwrap_or_else(|| env!("CARGO_BIN_EXE_testledger").into());
+    command_of(&binary(), arguments)
+}
+
+/// No CI variable, proxy, token or cloud key reaches it.
+pub fn command_of(binary: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(binary);
     command.args(arguments).env_clear().current_dir(std::env::temp_dir()).stdin(Stdio::null());
     command.envs(["PATH", "TMPDIR", "SYSTEMROOT"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));

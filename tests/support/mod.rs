@@ -10,7 +10,7 @@ mod suite;
 mod wait;
 
 pub use archive::plain_zip;
-pub use command::{Ran, command, installed_tool, run};
+pub use command::{Ran, binary, command, installed_tool, run};
 pub use port::{Port, Service};
 pub use server::{Answer, Server, send};
 pub use suite::{Suite, day};

@@ -12,10 +12,13 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{PATIENCE, Port, command};
+use super::command::command_of;
+use super::{PATIENCE, Port, binary, command};
 
 /// Shorter than any `--stall-seconds` of the tests, so that no request is sent as the server closes its connection.
 const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(1);
+/// A folder in the scratch folder. Where it holds a binary, that is the one that serves.
+const INSTALLED: &str = "installed";
 
 /// Dropping it kills the process and removes its folder.
 pub struct Server {
@@ -39,6 +42,27 @@ impl Server {
     /// `flags` follow `serve --data DIR`.
     pub fn start_with(flags: &[&str]) -> Self {
         Self::start_in(TempDir::new().unwrap(), flags, &[])
+    }
+
+    /// From a folder that holds the binary and these files, and none that the build has left beside it.
+    pub fn start_beside(files: &[(&str, &[u8])], flags: &[&str]) -> Self {
+        let scratch = TempDir::new().unwrap();
+        let folder = scratch.path().join(INSTALLED);
+        fs::create_dir(&folder).unwrap();
+        let (original, own) = (binary().canonicalize().unwrap(), folder.join("testledger"));
+        if fs::hard_link(&original, &own).is_err() {
+            // Were this process to write it, another test's child could hold it open, and it would not start.
+            assert!(Command::new("cp").args([original, own]).status().unwrap().success());
+        }
+        for (name, contents) in files {
+            fs::write(folder.join(name), contents).unwrap();
+        }
+        Self::start_in(scratch, flags, &[])
+    }
+
+    /// The folder of [`Self::start_beside`].
+    pub fn installed(&self) -> PathBuf {
+        self.scratch().join(INSTALLED)
     }
 
     /// The data folder is `data` in `scratch`, which is also the working directory.
@@ -186,7 +210,9 @@ impl Drop for Server {
 fn spawn(scratch: &Path, port: &Port, flags: &[String], variables: &[(String, String)]) -> (Child, String) {
     let log = scratch.join("log");
     let address = if cfg!(target_os = "linux") { port.address.to_string() } else { "127.0.0.1:0".into() };
-    let mut command = command(&["serve", "--data", "data"]);
+    let own = scratch.join(INSTALLED).join("testledger");
+    let program = if own.exists() { own } else { binary() };
+    let mut command = command_of(&program, &["serve", "--data", "data"]);
     command.args(flags).env("TESTLEDGER_LISTEN", address).envs(variables.iter().cloned()).current_dir(scratch);
     let mut process = command.stdout(Stdio::piped()).stderr(File::create(&log).unwrap()).spawn().unwrap();
     let mut line = String::new();

@@ -22,6 +22,7 @@ mod outcomes;
 mod quarantine;
 mod quarantine_mark;
 mod receipts;
+mod recipes;
 mod renames;
 mod reports;
 mod result;

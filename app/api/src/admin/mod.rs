@@ -1,4 +1,4 @@
-//! Running the server: tokens, signing in, and correcting uploads.
+//! Running the server: tokens, signing in, the clients that it hands out, and correcting uploads.
 
 mod edits;
 
@@ -83,6 +83,15 @@ wire! {
         pub by_proxy: bool,
         /// Where a browser begins to sign in with OpenID Connect, if the server offers that.
         pub sign_in_url: Option<String>,
+    }
+
+    /// A build of `testledger-ci`, at `/client/testledger-ci-PLATFORM`.
+    pub struct ClientItem {
+        /// What `uname -s` and `uname -m` print, as in `Linux-x86_64`.
+        pub platform: String,
+        pub bytes: usize,
+        /// In hex.
+        pub sha256: String,
     }
 
     #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]

@@ -1,6 +1,7 @@
 //! Every route of the server, by subject, and what each asks of its caller.
 
 mod ci;
+mod clients;
 mod commits;
 mod edits;
 mod generic;
@@ -44,7 +45,8 @@ pub fn all(app: &App) -> Routes {
     let questions = ci::questions().merge(pull::questions());
     let confidential = of_project(webhooks::routes()).merge(tokens::routes()).merge(edits::of_all_projects());
     let signing_in = session::routes().merge(oidc::routes());
-    let open = status::routes().merge(signing_in).merge(projects::listing()).merge(review::of_all_projects());
+    let of_server = status::routes().merge(clients::routes());
+    let open = of_server.merge(signing_in).merge(projects::listing()).merge(review::of_all_projects());
     guarded(app, of_project(subjects).merge(status::metrics()), Needs { reading: Need::Read, changing: Need::Admin })
         .merge(guarded(app, of_project(triage), Needs { reading: Need::Read, changing: Need::Triage }))
         .merge(guarded(app, of_project(uploading), Needs::always(Need::Upload)))
