@@ -1,35 +1,49 @@
 #!/usr/bin/env bash
-# Builds this machine's release archive and Python wheel into dist/.
+# Builds this machine's server archive and wheel into dist/. On Linux with zig, they run on glibc 2.28 and hold the
+# clients, whose own packages are built too.
 # Usage: server/packaging/release.sh [CARGO_PROFILE]
 set -euo pipefail
 
 profile=${1:-release}
 cd "$(dirname "$0")/../.."
-dist=$PWD/dist
+source server/packaging/common.sh
 
-if ! command -v maturin >/dev/null; then
-    echo "error: the wheel needs maturin: pip install maturin" >&2
-    exit 2
+target=$(rustc --print host-tuple)
+prefix=$scratch/testledger-$version-$target
+options=(--profile "$profile")
+
+# maturin adds this folder's scripts to the wheel.
+wheel_data=server/testledger.data
+trap 'rm -rf "$scratch" "$wheel_data"' EXIT
+rm -rf "$wheel_data"
+
+if [[ $target == *-linux-gnu ]] && has_zig; then
+    server/packaging/client.sh
+    mkdir -p "$wheel_data/scripts" "$prefix/bin"
+    for processor in x86_64 aarch64; do
+        package=testledger-ci-$version-$processor-unknown-linux-musl
+        tar -xzf "$dist/$package.tar.gz" -C "$scratch"
+        client=$scratch/$package/bin/testledger-ci
+        name=testledger-ci-Linux-$processor
+        # In a virtual environment the plain name belongs to the client's own wheel.
+        cp "$client" "$wheel_data/scripts/$name"
+        [[ $target != "$processor"-* ]] || name=testledger-ci
+        cp "$client" "$prefix/bin/$name"
+    done
+    # The check fails if the binary asks for a newer glibc, or for a library that such a system may lack.
+    options+=(--zig --target "$target" --compatibility manylinux_2_28 --auditwheel check)
+else
+    echo "warning: these packages will need a system as new as this one, and hold no client; see docs/install.md" >&2
 fi
 
-binary=$(cargo build --locked --package testledger --profile "$profile" --message-format json-render-diagnostics |
-    sed -n 's/.*"executable":"\([^"]*\)".*/\1/p')
-version=$("$binary" --version)
-name=testledger-${version##* }-$(rustc --print host-tuple)
+build server testledger "$prefix" "${options[@]}"
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-root=$scratch/$name
-
-# Laid out as a prefix, so that unpacking it into /usr/local or ~/.local installs everything.
-mkdir -p "$dist" "$root"/{bin,share/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d,doc/testledger}}
-cp "$binary" "$root/bin/"
-"$binary" completions bash >"$root/share/bash-completion/completions/testledger"
-"$binary" completions zsh >"$root/share/zsh/site-functions/_testledger"
-"$binary" completions fish >"$root/share/fish/vendor_completions.d/testledger.fish"
-"$binary" man --out "$root/share/man/man1"
-cp -R README.md LICENSE* docs "$root/share/doc/testledger/"
-tar -czf "$dist/$name.tar.gz" -C "$scratch" "$name"
-
-(cd server && maturin build --locked --profile "$profile" --out "$dist")
+binary=$prefix/bin/testledger
+mkdir -p "$prefix"/share/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
+"$binary" completions bash >"$prefix/share/bash-completion/completions/testledger"
+"$binary" completions zsh >"$prefix/share/zsh/site-functions/_testledger"
+"$binary" completions fish >"$prefix/share/fish/vendor_completions.d/testledger.fish"
+"$binary" man --out "$prefix/share/man/man1"
+cp -R README.md docs "$prefix/share/doc/testledger/"
+publish "$prefix"
 ls -l "$dist"

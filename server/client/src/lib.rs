@@ -1,5 +1,10 @@
-//! The commands that read reports or talk to a testledger server. Blocking: call them outside an async runtime.
+//! Every command that needs no store. Blocking: call them outside an async runtime.
+//!
+//! Both `testledger` and `testledger-ci` have them, so a message names a command without its program.
 
+#![cfg_attr(not(unix), allow(dead_code, unused_imports, reason = "parts serve only `run`, which needs Unix"))]
+
+mod admin;
 mod comment;
 mod connection;
 mod console;
@@ -10,6 +15,7 @@ pub mod forge;
 mod gate;
 mod html;
 mod inspect;
+mod manual;
 mod naming;
 mod pull;
 mod review;
@@ -21,6 +27,7 @@ mod triage;
 mod upload;
 mod why;
 
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -69,18 +76,19 @@ pub enum Command {
     Manifest(documents::Manifest),
     /// Set or print which lanes must report and which tests they must execute
     Expectations(documents::Expectations),
+    #[command(flatten)]
+    Admin(admin::Admin),
+    #[command(flatten)]
+    Manual(manual::Manual),
 }
 
 impl Command {
-    /// Prints its own errors.
-    pub fn run(self) -> ExitCode {
-        self.answer().unwrap_or_else(|error| {
-            console::note!("error: {error:#}");
-            ExitCode::from(NO_ANSWER)
-        })
+    /// Prints its own errors. `program` gives the whole command line that this command is part of.
+    pub fn run(self, program: fn() -> clap::Command) -> ExitCode {
+        self.answer(program).unwrap_or_else(|error| give_up(&error, &console::inert(&format!("{error:#}"))))
     }
 
-    fn answer(self) -> Result<ExitCode> {
+    fn answer(self, program: fn() -> clap::Command) -> Result<ExitCode> {
         match self {
             #[cfg(unix)]
             Self::Run(command) => return command.run(),
@@ -99,7 +107,18 @@ impl Command {
             Self::Owners(command) => command.run()?,
             Self::Manifest(command) => command.run()?,
             Self::Expectations(command) => command.run()?,
+            Self::Admin(command) => command.run()?,
+            Self::Manual(command) => command.run(program())?,
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Prints `message`, the words for an error that ends the program, and gives the exit code.
+pub fn give_up(error: &anyhow::Error, message: &str) -> ExitCode {
+    // A reader such as `head` has seen enough, and needs no message.
+    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        console::tell(&format!("error: {message}"));
+    }
+    ExitCode::from(NO_ANSWER)
 }

@@ -86,7 +86,7 @@ pub fn create(store: &Store, NewToken { name, scope, project }: NewToken) -> Api
 
 pub fn revoke(store: &Store, id: &str) -> ApiResult<()> {
     if list(store)?.iter().all(|token| token.id != id) {
-        return Err(ApiError::not_found(format!("there is no token {id:?}; `testledger token list` shows the ids")));
+        return Err(ApiError::not_found(format!("there is no token {id:?}; `token list` shows the ids")));
     }
     let cure = "this is the last admin token for all projects; create another before you revoke it";
     change(store, cure, |tokens| tokens.retain(|token| token.id != id))

@@ -1,13 +1,12 @@
-//! The command line. The commands that a CI job runs are in `testledger-client`.
+//! The command line. The commands that need no store are in `testledger-client`.
 
-mod admin;
 mod import;
 mod maintain;
 mod progress;
 mod pulling;
 mod serve;
 
-use std::io::{IsTerminal, Write, stderr, stdout};
+use std::io::{IsTerminal, stderr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -35,8 +34,6 @@ enum Command {
     Serve(Box<serve::Serve>),
     #[command(flatten)]
     Client(testledger_client::Command),
-    #[command(flatten)]
-    Admin(admin::Admin),
     /// Check every stored file; exits 1 on damage. Safe while the server runs
     Verify(Storage),
     /// Read every report again from the archive. Stop the server first
@@ -48,35 +45,15 @@ enum Command {
         /// The same, holding no store yet
         to: String,
     },
-    /// Print a shell's completions
-    Completions { shell: clap_complete::Shell },
-    /// Print the manual page
-    Man {
-        /// Write a page for each command into this folder instead
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
-    },
 }
 
 pub fn run() -> anyhow::Result<ExitCode> {
     match parse()? {
         Command::Serve(serve) => serve.run()?,
-        Command::Client(command) => return Ok(command.run()),
-        Command::Admin(command) => command.run()?,
+        Command::Client(command) => return Ok(command.run(Arguments::command)),
         Command::Verify(storage) => return maintain::verify(&storage),
         Command::Rebuild(storage) => maintain::rebuild(&storage)?,
         Command::Copy { from, to } => maintain::copy(&from, &to)?,
-        Command::Completions { shell } => {
-            // Written in one piece, since the generator panics at a closed pipe.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "testledger", &mut script);
-            stdout().write_all(&script)?;
-        }
-        Command::Man { out: None } => clap_mangen::Man::new(Arguments::command()).render(&mut stdout())?,
-        Command::Man { out: Some(folder) } => {
-            std::fs::create_dir_all(&folder)?;
-            clap_mangen::generate_to(Arguments::command(), folder)?;
-        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -108,5 +85,14 @@ mod tests {
     #[test]
     fn no_two_commands_or_flags_collide() {
         Arguments::command().debug_assert();
+    }
+
+    /// `testledger-ci` lacks these, so any other belongs in `testledger_client::Command`.
+    #[test]
+    fn only_commands_that_open_a_store_are_the_servers_own() {
+        let program = Arguments::command();
+        let names = program.get_subcommands().map(clap::Command::get_name);
+        let own: Vec<_> = names.filter(|name| !testledger_client::Command::has_subcommand(name)).collect();
+        assert_eq!(own, ["serve", "verify", "rebuild", "copy"]);
     }
 }

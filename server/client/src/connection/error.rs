@@ -20,7 +20,10 @@ impl RequestError {
     pub(super) fn unanswered(address: &str, error: &reqwest::Error) -> Self {
         let cause = retry::root_cause(error);
         Self::Outage(if retry::is_untrusted_certificate(error) {
-            format!("cannot trust {address} ({cause}): for a private certificate authority, pass --ca-file")
+            format!(
+                "cannot trust {address} ({cause}): for a private certificate authority, pass --ca-file; \
+                 a bare container needs the package ca-certificates"
+            )
         } else if error.is_timeout() {
             format!("{address} did not answer in time (see TESTLEDGER_TIMEOUT)")
         } else {

@@ -4,10 +4,11 @@ use std::io::{Write, stdout};
 
 use clap::{Args, Subcommand};
 use testledger_api::{CreatedToken, LaneChange, NewToken, Page, RunDeletion, TokenItem, TokenScope};
-use testledger_client::ServerOptions;
 use testledger_model::{Lane, ProjectSlug};
 
-#[derive(Subcommand)]
+use crate::connection::ServerOptions;
+
+#[derive(Debug, Subcommand)]
 pub enum Admin {
     /// Create, list and revoke access tokens
     #[command(subcommand)]
@@ -26,7 +27,7 @@ pub enum Admin {
     },
 }
 
-#[derive(Subcommand)]
+#[derive(Debug, Subcommand)]
 pub enum Token {
     /// Print a new token. It is shown this once
     Create {
@@ -44,7 +45,7 @@ pub enum Token {
     List(ServerOptions),
     /// End a token at once, and sign out the browsers that use it
     Revoke {
-        /// From `testledger token list`
+        /// From `token list`
         #[arg(value_parser = parse_token_id)]
         id: String,
         #[command(flatten)]
@@ -52,7 +53,7 @@ pub enum Token {
     },
 }
 
-#[derive(Subcommand)]
+#[derive(Debug, Subcommand)]
 pub enum Delete {
     /// One uploaded file and its results
     Report {
@@ -76,7 +77,7 @@ pub enum Delete {
 }
 
 /// Unlike an upload's, this project is never guessed.
-#[derive(Args)]
+#[derive(Debug, Args)]
 #[command(about = None, long_about = None)]
 pub struct Place {
     #[arg(long, env = "TESTLEDGER_PROJECT", value_name = "SLUG", help_heading = "Server", help = "The project")]
@@ -129,5 +130,5 @@ impl Token {
 /// It goes into a path, where `../projects/x` would name something else.
 fn parse_token_id(text: &str) -> Result<String, &'static str> {
     let is_id = !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_hexdigit());
-    is_id.then(|| text.into()).ok_or("give the id that `testledger token list` shows")
+    is_id.then(|| text.into()).ok_or("give the id that `token list` shows")
 }
