@@ -18,7 +18,7 @@ use super::{import, progress, pulling};
 use crate::access::{Access, sessions, tokens};
 use crate::app::App;
 use crate::config::Config;
-use crate::{NO_ANSWER, http, loading, notify, upkeep, warming};
+use crate::{http, loading, notify, upkeep, warming};
 
 /// Beside the workers: for loading, upkeep, warming, notifications, and the file writes and reads of transfers.
 const SPARE_THREADS: usize = 8;
@@ -152,7 +152,7 @@ fn stop_on_signal(runtime: &Runtime) -> std::io::Result<CancellationToken> {
         loop {
             tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
             if signalled.is_cancelled() {
-                std::process::exit(NO_ANSWER.into());
+                std::process::exit(testledger_client::NO_ANSWER.into());
             }
             signalled.cancel();
         }
