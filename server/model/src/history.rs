@@ -99,6 +99,12 @@ impl Attempt {
         self.reports.iter().map(AsRef::as_ref).filter(move |other: &&Report| other.placement.job_key() == job)
     }
 
+    /// The reports whose results count: a console log beside its XML would count each test twice.
+    pub fn without_repeats(&self) -> impl Iterator<Item = &Report> {
+        let reports = self.reports.iter().map(AsRef::<Report>::as_ref);
+        reports.filter(|report| !self.reports.iter().any(|other| report.only_repeats(other)))
+    }
+
     pub fn is_truncated(&self) -> bool {
         self.reports.iter().any(|report| report.summary.truncated && report.summary.kind != ReportKind::Job)
     }

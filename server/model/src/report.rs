@@ -149,7 +149,7 @@ impl Report {
     }
 
     /// Whether a sum that reads no results may leave this out: it is no other runner's suite that merely ran beside.
-    pub fn only_repeats(&self, xml: &Self) -> bool {
+    pub(crate) fn only_repeats(&self, xml: &Self) -> bool {
         self.repeats(xml)
             && (self.summary.kind == ReportKind::ConsoleLog
                 || self.summary.runner_of_tests() == xml.summary.runner_of_tests()

@@ -176,10 +176,7 @@ impl Sighting<'_> {
 
 /// Where a finding names no test, any test that was skipped, left out or not set up may be the one that showed it.
 fn gets_through_as_many(run: LaneRun, before: LaneRun) -> bool {
-    let counts = |attempt: &Attempt| -> Counts {
-        let repeats = |report: &Report| attempt.reports.iter().any(|xml| report.only_repeats(xml));
-        attempt.reports.iter().filter(|report| !repeats(report)).map(|report| report.summary.counts).sum()
-    };
+    let counts = |attempt: &Attempt| attempt.without_repeats().map(|report| report.summary.counts).sum::<Counts>();
     let most = |run: LaneRun, of: fn(Counts) -> u64| run.iter().map(counts).map(of).max().unwrap_or(0);
     let passed = |counts: Counts| counts.passed;
     let finished = |counts: Counts| counts.passed + counts.failed;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use testledger_api::{ConsoleRemark, Page, PhaseSeconds, RemarkKind, RunQuery};
 use testledger_formats::{Details, Keep};
-use testledger_model::{Attempt, Lane, Report, ReportKind};
+use testledger_model::{Attempt, Lane, ReportKind};
 
 use crate::cache::{Fingerprint, json_bytes};
 use crate::results::{phase_seconds, read_again};
@@ -40,12 +40,6 @@ pub fn console_remarks(scope: &Scope, query: &RunQuery) -> Result<Page<ConsoleRe
         .sort("call", |remark| remark.phases.map(|phases| phases.call))
         .sort("teardown", |remark| remark.phases.map(|phases| phases.teardown))
         .page()
-}
-
-/// The reports whose results count: a console log beside its XML would count each test twice.
-pub(crate) fn without_repeats(attempt: &Attempt) -> impl Iterator<Item = &Report> {
-    let reports = attempt.reports.iter().map(AsRef::<Report>::as_ref);
-    reports.filter(|report| !attempt.reports.iter().any(|other| report.only_repeats(other)))
 }
 
 fn overhead(phases: Option<PhaseSeconds>) -> f64 {

@@ -17,7 +17,6 @@ mod sides;
 
 pub use compare::{comparison, differences};
 pub use console::console_remarks;
-pub(crate) use console::without_repeats;
 pub use cost::{sanitized_tests, sanitizer_costs};
 pub use decisions::{lane_decisions, save_lane_decisions, successions};
 pub use declared::declared_tests;

@@ -8,7 +8,6 @@ use testledger_analysis::lanes::ranks::stragglers;
 use testledger_api::{Page, RankEntry, RankedAttempt, RankedFailure, RunQuery};
 use testledger_model::{Attempt, Lane, ReportKind, TestId, by_run};
 
-use super::without_repeats;
 use crate::cache::json_bytes;
 use crate::window::given;
 use crate::{Result, Scope};
@@ -64,7 +63,7 @@ fn rows(scope: &Scope, run: Option<&str>) -> Result<Vec<Ranked>> {
 
 fn entries(attempt: &Attempt) -> Vec<RankEntry> {
     let mut ranks = BTreeMap::new();
-    let written = without_repeats(attempt).filter(|report| report.summary.kind != ReportKind::Job);
+    let written = attempt.without_repeats().filter(|report| report.summary.kind != ReportKind::Job);
     for (rank, report) in written.filter_map(|report| Some((report.placement.rank?, report))) {
         let blank = RankEntry { rank, counts: Default::default(), seconds: 0.0, truncated: false, straggler: false };
         let entry = ranks.entry(rank).or_insert(blank);

@@ -5,7 +5,6 @@ use testledger_model::{Attempt, Counts, Lane, Time, by_run};
 
 use super::Span;
 use super::period::Period;
-use crate::lanes::without_repeats;
 use crate::{Result, Scope};
 
 const WEEKS: usize = 12;
@@ -71,7 +70,7 @@ pub(super) fn figures(period: &Period, span: Span) -> Result<Figures> {
 fn totals<'a>(span: Span, attempts: impl Iterator<Item = &'a Covered>) -> AttemptTotals {
     let days = span.start()..=span.end();
     let attempts: Vec<_> = attempts.filter(|one| days.contains(&one.attempt.run.time)).collect();
-    let summaries = |one: &'a Covered| without_repeats(&one.attempt).map(|report| &report.summary);
+    let summaries = |one: &'a Covered| one.attempt.without_repeats().map(|report| &report.summary);
     let counts = |one: &&'a Covered| summaries(one).map(|summary| summary.counts).sum::<Counts>();
     let seconds = |one: &&'a Covered| summaries(one).map(|summary| summary.seconds).sum::<f64>();
     AttemptTotals {
