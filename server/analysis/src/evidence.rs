@@ -1,5 +1,7 @@
 //! What the verdicts read: the digests of a branch's lanes, side by side.
 
+use std::ops::Deref;
+
 use chrono::TimeDelta;
 use testledger_model::{Lane, Report, Run, Test, TestId, TestResult, Time};
 
@@ -17,6 +19,11 @@ pub struct Evidence<'a> {
     pub runs: Vec<&'a Run>,
     pub names: Names<'a>,
     pub spellings: Spellings<'a>,
+}
+
+/// The runs that verdicts can read, in the lane that has most.
+pub fn longest_history(lanes: &[impl Deref<Target = LaneDigest>]) -> usize {
+    lanes.iter().map(|lane| lane.runs.len()).max().unwrap_or(0)
 }
 
 impl<'a> Evidence<'a> {
@@ -37,11 +44,6 @@ impl<'a> Evidence<'a> {
 
     pub(crate) fn has_stopped(&self, lane: &LaneDigest) -> bool {
         self.runs.last().is_some_and(|latest| lane.has_stopped(latest.time))
-    }
-
-    /// The most runs that any lane has in the window and its lookback.
-    pub fn longest_history(&self) -> usize {
-        self.lanes.iter().map(|lane| lane.runs.len()).max().unwrap_or(0)
     }
 
     /// Whether any report of the window gives the order in which its tests ran.

@@ -24,6 +24,6 @@ pub use digest::{
     AttemptDigest, Digest, JUDGED_RUNS, LOOKBACK_RUNS, LaneDigest, LaneOutage, Names, RunDigest, Spellings,
     TestFigures, TestSummary, TimePart, Times, Timing, WindowFigures, blames_machine,
 };
-pub use evidence::{Evidence, Sighting, Wanted, by_name, days_between};
+pub use evidence::{Evidence, Sighting, Wanted, by_name, days_between, longest_history};
 pub use pattern::{failure_pattern, is_telling};
 pub use statistics::rate_interval;

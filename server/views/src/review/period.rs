@@ -84,11 +84,6 @@ impl Period {
         self.kind.as_str()
     }
 
-    /// The runs that verdicts can read, in the lane that has most.
-    pub fn longest_history(&self) -> usize {
-        self.digests.iter().map(|digest| digest.runs.len()).max().unwrap_or(0)
-    }
-
     /// A list as it stood before the period.
     pub fn earlier<T: Default>(&self, list: fn(&Scope) -> Result<T>) -> Result<T> {
         self.before.as_ref().map_or_else(|| Ok(T::default()), list)

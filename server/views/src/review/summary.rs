@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use testledger_analysis::longest_history;
 use testledger_api::{Review, SpanKind};
 use testledger_model::is_transient_branch;
 use testledger_words::{count, counted, listed, tally};
@@ -78,7 +79,7 @@ pub(super) fn note(period: &Period, review: &Review) -> Result<Option<String>> {
             sentences.push(format!("Still failing then: {}.", counted(failing.len(), "test")));
         }
     } else if review.early.is_some() {
-        let runs = counted(period.longest_history(), "run");
+        let runs = counted(longest_history(&period.digests), "run");
         sentences.push(format!("There is too little history for most verdicts: {runs}."));
     } else if (period.start..period.end).contains(&period.known_until) {
         sentences.push(format!("The {} is not over, so its totals will grow.", period.noun()));

@@ -2,6 +2,7 @@
 
 use chrono::SecondsFormat;
 use testledger_analysis::failures::MIN_PATTERN_RUNS;
+use testledger_analysis::longest_history;
 use testledger_api::ReviewTopic::{Broken, Failing, Flaky, MachineDependent, NeverPassed, OrderDependent};
 use testledger_api::{
     Filter, QuarantineState, Review, ReviewFilter, ReviewLine, ReviewSection, ReviewSpan, ReviewTopic, SpanKind,
@@ -92,7 +93,7 @@ fn compose(period: &Period, span: Span, named: ReviewSpan) -> Result<Review> {
     });
 
     let Figures { totals, totals_before, trend, lanes } = trend::figures(period, span)?;
-    let is_early = totals.attempts > 0 && period.longest_history() < MIN_PATTERN_RUNS;
+    let is_early = totals.attempts > 0 && longest_history(&period.digests) < MIN_PATTERN_RUNS;
     let actions = ranking::actions(&lines, is_early);
     let standing = lines.iter().filter(|line| ranking::is_worth_doing(line) && !line.new).count();
     let section = |mut lines: Vec<ReviewLine>| {

@@ -1,7 +1,7 @@
 //! The verdicts on failures.
 
 use testledger_analysis::failures::{self as facts, MIN_PATTERN_RUNS, MIN_STREAK, OnsetState, Proof};
-use testledger_analysis::{Evidence, Sighting, rate_interval};
+use testledger_analysis::{Evidence, Sighting, longest_history, rate_interval};
 use testledger_api::{
     BrokenTest, FailureGroup, FailureRef, FlakyTest, GroupedTest, MachineDependentTest, Mark, Onset,
     OrderDependentTest, Outage, ResolvedTest, Strip,
@@ -257,7 +257,7 @@ pub(crate) fn strips(evidence: &Evidence<'_>, test: TestId, lanes: &[Lane]) -> V
 }
 
 pub(crate) fn note(evidence: &Evidence<'_>) -> Option<String> {
-    let runs = Some(evidence.longest_history()).filter(|runs| *runs < MIN_PATTERN_RUNS)?;
+    let runs = Some(longest_history(&evidence.lanes)).filter(|runs| *runs < MIN_PATTERN_RUNS)?;
     Some(format!(
         "There is too little history for some verdicts: {} so far. Retries and reruns show at once, a breakage takes \
          {MIN_STREAK} failures in a row, and a flaky pattern about {MIN_PATTERN_RUNS} runs.",

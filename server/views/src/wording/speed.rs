@@ -1,7 +1,7 @@
 //! Slowdowns, speed-ups, changes in metrics and each lane's change in time.
 
-use testledger_analysis::Evidence;
 use testledger_analysis::speed::{self as facts, MIN_RUNS_EACH_SIDE, SHORTEST_SECONDS};
+use testledger_analysis::{Evidence, longest_history};
 use testledger_api::{MetricChange, MetricChangeKind, MetricDirection, SpeedStep, StepLevel, TimeChange, TimePart};
 use testledger_model::Test;
 use testledger_words::{Unit, added_seconds, counted, duration};
@@ -111,7 +111,7 @@ pub(crate) fn time_change(change: facts::TimeChange<'_>) -> TimeChange {
 }
 
 pub(crate) fn note(evidence: &Evidence<'_>) -> Option<String> {
-    let so_far = counted(Some(evidence.longest_history()).filter(|runs| *runs < 2 * MIN_RUNS_EACH_SIDE)?, "run");
+    let so_far = counted(Some(longest_history(&evidence.lanes)).filter(|runs| *runs < 2 * MIN_RUNS_EACH_SIDE)?, "run");
     Some(format!(
         "There is too little history to judge: {so_far} so far, and a step takes {MIN_RUNS_EACH_SIDE} on each side."
     ))
