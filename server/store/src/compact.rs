@@ -97,7 +97,8 @@ impl Project {
         maintenance: &mut Maintenance,
         must_yield: impl Fn() -> Result<bool>,
     ) -> Result<usize> {
-        let (total, mut done) = (due.len(), 0);
+        let total = due.len();
+        let mut done = 0;
         let mut merged = Merged::default();
         let mut outcome = Ok(());
         for pieces in due {

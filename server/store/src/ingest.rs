@@ -163,7 +163,8 @@ impl Store {
             Ok((originals, claim))
         };
         let (read, compressed) = side_by_side(read_all, compress_all);
-        let (read, (originals, mut claim)) = (read?, compressed?);
+        let read = read?;
+        let (originals, mut claim) = compressed?;
         let files = uploads.into_iter().zip(read).zip(originals);
         Ok(files
             .map(|((upload, parsed), original)| ReadFile { upload, parsed, original, claim: claim.take() })
@@ -176,7 +177,8 @@ fn steps_of(mut uploads: Vec<Upload<'_>>) -> Vec<Vec<Upload<'_>>> {
     // Reading a file that cannot be measured gives the error.
     let sizes: Vec<u64> =
         uploads.iter().map(|upload| fs::metadata(upload.file).map_or(0, |facts| facts.len())).collect();
-    let (mut steps, mut sizes) = (Vec::new(), sizes.as_slice());
+    let mut sizes = sizes.as_slice();
+    let mut steps = Vec::new();
     while !sizes.is_empty() {
         let mut count = sizes.len().min(fitting(sizes.iter().copied(), STEP_BYTES) + 1);
         if sizes[count..].iter().sum::<u64>() <= STEP_BYTES / 8 {
@@ -227,7 +229,8 @@ impl<'a> Placer<'a> {
 
     fn place(&mut self, file: ReadFile<'a>, id: ReportId) -> Result<Incoming<'a>> {
         let ReadFile { upload, mut parsed, original, claim } = file;
-        let (path, limits) = (upload.file, self.limits);
+        let path = upload.file;
+        let limits = self.limits;
         let record = upload.into_record(id, &original, parsed.timestamp, &self.previous_run);
         self.previous_run.clone_from(&record.placement.run);
         self.project.load_run(&record.placement.run)?;

@@ -268,8 +268,8 @@ pub(crate) fn is_earlier_try(report: &Report) -> bool {
 /// An order that does not depend on the order of upload. Of two files with one time, the rerun is taken to be the one
 /// with fewer results, or else with fewer failures.
 fn report_order<'a>(run: &Run, report: &'a Report) -> impl Ord + use<'a> {
-    let (at, counts) = (&report.placement, &report.summary.counts);
-    (run.time_of(report), at.rank, Reverse((counts.total(), counts.failures())), &report.hash)
+    let counts = &report.summary.counts;
+    (run.time_of(report), report.placement.rank, Reverse((counts.total(), counts.failures())), &report.hash)
 }
 
 /// A run takes each fact from the earliest report that gives it.

@@ -92,8 +92,8 @@ impl Forge {
     }
 
     pub(super) fn redirected(&self, status: StatusCode, target: &Url) -> ForgeError {
-        let (api, target) = (self.address.api(), target.origin().ascii_serialization());
-        let message = format!("{api} redirects to {target}: give --api-url the API's final address");
+        let target = target.origin().ascii_serialization();
+        let message = format!("{} redirects to {target}: give --api-url the API's final address", self.address.api());
         ForgeError::Refused { status: status.as_u16(), message }
     }
 

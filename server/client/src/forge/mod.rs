@@ -114,7 +114,8 @@ impl Forge {
             request.headers.insert("x-github-api-version", HeaderValue::from_static("2022-11-28"));
         }
         let Answer { headers, body } = self.exchange(&request, |reply| {
-            let (headers, mut body) = (reply.headers().clone(), Vec::new());
+            let headers = reply.headers().clone();
+            let mut body = Vec::new();
             reply.take(MAX_ANSWER_BYTES).read_to_end(&mut body)?;
             Ok(Answer { headers, body })
         })?;

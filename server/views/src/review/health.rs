@@ -65,7 +65,8 @@ fn judged(scope: &Scope, overview: &Overview, status: &Status, latest: Time) -> 
 
 /// Names those that have not passed since they failed, although the latest runs hold no failure of theirs.
 fn unproven_tests(scope: &Scope) -> Result<Option<String>> {
-    let (verdicts, digests) = (all::failures(scope)?, scope.digests()?);
+    let verdicts = all::failures(scope)?;
+    let digests = scope.digests()?;
     // One that was deleted, or is expected to fail, is silenced too.
     let is_skipped = |silenced: &&ResolvedTest| {
         let id = silenced.test.id;
