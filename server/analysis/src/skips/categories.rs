@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
-use testledger_model::InvalidText;
 use testledger_model::SkipCategory::{self, *};
 
 const MAX_RULES: usize = 200;
@@ -51,21 +50,26 @@ const NOT_ISSUES: [&str; 8] = ["UTF-", "SHA-", "AVX-", "ISO-", "CUDA-", "GCC-", 
 #[derive(Debug, Clone, Default)]
 pub struct Categories(Vec<(Regex, SkipCategory)>);
 
+/// Why a project's rules cannot be used. Rules count from 1.
+#[derive(Debug)]
+pub enum BadRules {
+    TooMany { most: usize },
+    PatternLength { rule: usize, most_bytes: usize },
+    PatternSyntax { rule: usize, cause: regex::Error },
+}
+
 impl Categories {
-    pub fn new(rules: &[(SkipCategory, &str)]) -> Result<Self, InvalidText> {
+    pub fn new(rules: &[(SkipCategory, &str)]) -> Result<Self, BadRules> {
         if rules.len() > MAX_RULES {
-            return Err(InvalidText(format!("a project has at most {MAX_RULES} skip rules: join patterns with '|'")));
+            return Err(BadRules::TooMany { most: MAX_RULES });
         }
         let mut compiled = Vec::new();
-        for (number, &(category, pattern)) in (1..).zip(rules) {
-            let refuse = |cause: String| InvalidText(format!("skip rule {number}: {cause}"));
+        for (rule, &(category, pattern)) in (1..).zip(rules) {
             if pattern.is_empty() || pattern.len() > MAX_PATTERN_BYTES {
-                return Err(refuse(format!("give a pattern of 1 to {MAX_PATTERN_BYTES} bytes")));
+                return Err(BadRules::PatternLength { rule, most_bytes: MAX_PATTERN_BYTES });
             }
-            match RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_COMPILED_BYTES).build() {
-                Ok(pattern) => compiled.push((pattern, category)),
-                Err(error) => return Err(refuse(format!("its pattern is not a usable regular expression: {error}"))),
-            }
+            let pattern = RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_COMPILED_BYTES).build();
+            compiled.push((pattern.map_err(|cause| BadRules::PatternSyntax { rule, cause })?, category));
         }
         Ok(Self(compiled))
     }

@@ -6,7 +6,7 @@ mod modules;
 mod reasons;
 mod stretches;
 
-pub use categories::{Categories, DEFAULT_RULES, cited_issues};
+pub use categories::{BadRules, Categories, DEFAULT_RULES, cited_issues};
 pub use gaps::{Gap, gaps};
 pub(crate) use modules::is_skipped_module;
 pub use modules::{ModuleSkips, skipped_modules, with_module_skips};

@@ -41,7 +41,8 @@ impl ForgeError {
 impl Forge {
     /// Only the origin of a foreign `url` is shown, since a download's query is a key.
     pub(super) fn unanswered(&self, url: &Url, error: &reqwest::Error) -> ForgeError {
-        let (origin, cause) = (url.origin().ascii_serialization(), retry::root_cause(error));
+        let origin = url.origin().ascii_serialization();
+        let cause = retry::root_cause(error);
         ForgeError::Outage(if retry::is_untrusted_certificate(error) {
             format!("cannot trust {origin} ({cause}): for a private certificate authority, pass --ca-file")
         } else if error.is_timeout() {
@@ -99,8 +100,10 @@ impl Forge {
 
     /// A success that is not the JSON it should be, such as a sign-in page.
     pub(super) fn foreign(&self, error: &serde_json::Error) -> ForgeError {
-        let (title, api) = (self.address.kind.title(), self.address.api());
-        let (cause, example) = (self.quotable(&error.to_string()), example_api(self.address.kind));
+        let title = self.address.kind.title();
+        let api = self.address.api();
+        let cause = self.quotable(&error.to_string());
+        let example = example_api(self.address.kind);
         ForgeError::Outage(format!("{api} did not answer as {title} does ({cause}): --api-url is like {example}"))
     }
 

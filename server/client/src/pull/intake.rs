@@ -135,7 +135,8 @@ impl Intake<'_> {
     }
 
     fn too_large(&mut self, wanted: &Wanted) -> Fate {
-        let (name, size) = (&wanted.name.steady, ByteSize(wanted.download.bytes));
+        let name = &wanted.name.steady;
+        let size = ByteSize(wanted.download.bytes);
         if self.naming.is_first_warning(name) {
             note!("passed over {name}, which is large ({size}); if it holds reports, name it with --artifact");
         }

@@ -235,7 +235,10 @@ impl Run {
             note!("status {status} stands: the command stops at a failure, so the other tests may not have run");
             status
         } else if !self.policy.partial && (executed as f64) < usual as f64 * MIN_EXECUTED_SHARE {
-            note!("status {status} stands: the job executed {executed} of its usual {usual} tests");
+            note!(
+                "status {status} stands: the job executed {executed} of its usual {}",
+                testledger_words::counted(usual, "test")
+            );
             status
         } else {
             note!("the command exited with {status}, and all that failed is excused");

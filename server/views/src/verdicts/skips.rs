@@ -26,7 +26,8 @@ pub(super) fn categories(project: &Project) -> Result<Categories> {
 }
 
 fn compile(SkipRules { rules }: &SkipRules) -> Result<Categories> {
-    Ok(Categories::new(&rules.iter().map(|rule| (rule.category, rule.pattern.as_str())).collect::<Vec<_>>())?)
+    let rules: Vec<_> = rules.iter().map(|rule| (rule.category, rule.pattern.as_str())).collect();
+    Categories::new(&rules).map_err(|bad| Error::Invalid(wording::skips::bad_rules(&bad)))
 }
 
 pub fn skip_reasons(scope: &Scope) -> Result<Page<SkipReason>> {

@@ -1,6 +1,6 @@
 //! Skip reasons and gaps.
 
-use testledger_analysis::skips::{self as facts, Categories, cited_issues};
+use testledger_analysis::skips::{self as facts, BadRules, Categories, cited_issues};
 use testledger_analysis::{Evidence, days_between};
 use testledger_api::{Gap, GapKind, SkipCategory, SkipReason, SkipState, SkippedTest, Stretch};
 use testledger_words::{counted, listed};
@@ -94,5 +94,17 @@ pub(crate) fn gap(gap: facts::Gap<'_>, category: Option<SkipCategory>) -> Gap {
         executed_in: gap.executed_in,
         successor: gap.successor.cloned(),
         why,
+    }
+}
+
+pub(crate) fn bad_rules(bad: &BadRules) -> String {
+    match bad {
+        BadRules::TooMany { most } => format!("a project has at most {most} skip rules: join patterns with '|'"),
+        BadRules::PatternLength { rule, most_bytes } => {
+            format!("skip rule {rule}: give a pattern of 1 to {most_bytes} bytes")
+        }
+        BadRules::PatternSyntax { rule, cause } => {
+            format!("skip rule {rule}: its pattern is not a usable regular expression: {cause}")
+        }
     }
 }
