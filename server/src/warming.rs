@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use testledger_model::ProjectSlug;
-use testledger_store::{ChangeMark, Project};
+use testledger_store::Project;
 use tokio_util::sync::CancellationToken;
 
 use crate::app::App;
@@ -19,7 +19,8 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
 struct Progress {
-    seen: ChangeMark,
+    /// A count of the project's changes.
+    seen: u64,
     /// A revision of the project's snapshot.
     warmed: u64,
     rests_until: Option<Instant>,
@@ -34,9 +35,9 @@ pub async fn run(app: App, stopping: CancellationToken) {
             next_sweep = Instant::now() + SWEEP_INTERVAL;
         }
         for project in app.store().projects().into_iter().filter(|project| project.loading().is_none()) {
-            let mark = project.change_mark();
+            let changes = project.changes();
             let progress = known.entry(project.slug().clone()).or_default();
-            let has_settled = std::mem::replace(&mut progress.seen, mark) == mark;
+            let has_settled = std::mem::replace(&mut progress.seen, changes) == changes;
             let has_rested = progress.rests_until.is_none_or(|until| until <= Instant::now());
             // Trino is shared with others, and gets no query that nobody asked for.
             let may_warm = has_settled && has_rested && app.config().storage.engine.is_none();

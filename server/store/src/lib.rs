@@ -45,7 +45,6 @@ pub use history::{HistoryRequest, LaneSeries, Spool};
 pub use ingest::{Stored, Upload};
 pub use journal::{Journal, JournalContents, JournalEntry};
 pub use project::Project;
-pub use publish::ChangeMark;
 pub use snapshot::{LaneRun, Snapshot};
 pub use store::{Options, Progress, Store};
 pub use threads::cores;

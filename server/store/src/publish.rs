@@ -1,6 +1,7 @@
 //! Shows what is written to readers: the server's own through the state, and others through the manifest's file.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -40,12 +41,6 @@ impl Additions {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct ChangeMark {
-    revision: u64,
-    added: usize,
-}
-
 /// The manifest's file.
 #[derive(Default)]
 struct Saved {
@@ -63,6 +58,7 @@ pub(crate) struct Published {
     /// They wait here for the next reader, so that a stream of uploads makes no state that nobody reads.
     additions: Mutex<Additions>,
     saved: Mutex<Saved>,
+    changes: AtomicU64,
 }
 
 impl Default for Published {
@@ -74,6 +70,7 @@ impl Default for Published {
             state: Mutex::new(Arc::new(empty)),
             additions: Mutex::default(),
             saved: Mutex::default(),
+            changes: AtomicU64::default(),
         }
     }
 }
@@ -91,10 +88,9 @@ impl Project {
         Arc::clone(&state)
     }
 
-    /// Differs after each change. Unlike a snapshot's revision, it costs nothing during a stream of uploads.
-    pub fn change_mark(&self) -> ChangeMark {
-        let state = self.published.state.lock();
-        ChangeMark { revision: state.snapshot.revision(), added: self.published.additions.lock().reports.len() }
+    /// Rises with each change. Unlike a snapshot's revision, it costs nothing during a stream of uploads.
+    pub fn changes(&self) -> u64 {
+        self.published.changes.load(Ordering::Relaxed)
     }
 
     /// Shows a state that was made while the writer's lock was held, and saves its manifest.
@@ -108,6 +104,7 @@ impl Project {
             *shown = Arc::new(state);
             *self.published.additions.lock() = Additions::default();
         }
+        self.published.changes.fetch_add(1, Ordering::Relaxed);
         self.published.saved.lock().is_behind = true;
         self.save_manifest();
     }
@@ -153,6 +150,7 @@ impl Project {
         if is_move {
             self.forget_rosters(&mut rosters);
         }
+        self.published.changes.fetch_add(1, Ordering::Relaxed);
         self.published.saved.lock().is_behind = true;
     }
 

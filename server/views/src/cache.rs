@@ -144,7 +144,7 @@ impl Cache {
     pub(crate) fn succeed<T: Any>(&self, role: Fingerprint, revision: u64, key: Key) {
         let mut roles = self.roles.lock();
         let holder = roles.entry(role).or_insert((revision, key));
-        if holder.0 >= revision {
+        if holder.0 > revision {
             return;
         }
         let (_, outdated) = std::mem::replace(holder, (revision, key));

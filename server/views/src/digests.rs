@@ -63,7 +63,8 @@ impl Scope {
     /// One for each of [`Self::digests`].
     pub(crate) fn group_times(&self, level: Level) -> Result<Vec<Arc<GroupTimes>>> {
         let digests = self.digests()?;
-        let of_lane = |source: &Source| source.group_times(level, source.among(&digests));
+        let measured = self.measured()?;
+        let of_lane = |source: &Source| source.group_times(level, &measured[source.place_among(&digests)]);
         self.of_each_lane(("group times", level), |lane| self.attempts(lane), of_lane)
     }
 
@@ -105,7 +106,11 @@ impl<'a> Source<'a> {
 
     /// Its own of the scope's digests.
     fn among<'d>(&self, digests: &'d [Arc<LaneDigest>]) -> &'d Arc<LaneDigest> {
-        &digests[digests.partition_point(|digest| digest.lane < *self.lane)]
+        &digests[self.place_among(digests)]
+    }
+
+    fn place_among(&self, digests: &[Arc<LaneDigest>]) -> usize {
+        digests.partition_point(|digest| digest.lane < *self.lane)
     }
 
     fn is_silent(&self) -> bool {
@@ -142,13 +147,12 @@ impl<'a> Source<'a> {
         Ok(Measured { digest: digest.clone(), figures, recent })
     }
 
-    fn group_times(&self, level: Level, digest: &Arc<LaneDigest>) -> Result<Arc<GroupTimes>> {
+    fn group_times(&self, level: Level, Measured { digest, figures, .. }: &Measured) -> Result<Arc<GroupTimes>> {
         if self.is_silent() {
             return Ok(Arc::default());
         }
-        let figures = self.measured(digest)?.figures;
         self.cached(("group times", level), Some(self.window_from), GroupTimes::bytes, |history, tests| {
-            Ok(GroupTimes::of(level, digest, &figures, &history.series, &|test| tests.spelling(test))?)
+            Ok(GroupTimes::of(level, digest, figures, &history.series, &|test| tests.spelling(test))?)
         })
     }
 
@@ -201,4 +205,58 @@ fn first_judged_attempt(attempts: &[Attempt], window_from: usize) -> Option<usiz
 /// The index of the first attempt of the last so many runs.
 fn start_of_last_runs(attempts: &[Attempt], runs: usize) -> usize {
     attempts.len() - by_run(attempts).rev().take(runs).map(<[_]>::len).sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use testledger_api::Filter;
+    use testledger_formats::Limits;
+    use testledger_store::{Options, Store, Upload};
+
+    use super::*;
+    use crate::Ledger;
+
+    #[test]
+    fn outdated_figures_are_freed_by_the_usual_window_and_by_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = Ledger::new(Store::open(&Options::new(folder.path().join("data"))).unwrap(), 512 << 20);
+        let project = "ucx".parse().unwrap();
+        let file = folder.path().join("junit.xml");
+        std::fs::write(&file, r#"<testsuite><testcase name="send" time="1"/></testsuite>"#).unwrap();
+        let upload = |run: &str| {
+            let upload = Upload {
+                name: "junit.xml".into(),
+                file: &file,
+                parsed: None,
+                joins_previous: false,
+                run: Some(run.into()),
+                commit: None,
+                branch: None,
+                time: None,
+                url: None,
+                lane: Lane::default(),
+                attempt: 1,
+                rank: None,
+                shard: None,
+                job: None,
+                workflow: None,
+                base: None,
+                head: None,
+            };
+            ledger.store().ingest(&project, vec![upload], &Limits::default()).unwrap();
+        };
+        let figures = |days: Option<u32>| {
+            let scope = ledger.scope(&project, &Filter { days, ..Filter::default() }).unwrap();
+            Arc::downgrade(&scope.measured().unwrap()[0].figures)
+        };
+
+        upload("1");
+        let first = figures(None);
+        upload("2");
+        let second = figures(Some(7));
+        assert!(first.upgrade().is_some());
+        figures(None);
+        assert!(first.upgrade().is_none());
+        assert!(second.upgrade().is_some());
+    }
 }

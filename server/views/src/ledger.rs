@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use testledger_api::Filter;
 use testledger_model::ProjectSlug;
-use testledger_store::Store;
+use testledger_store::{Store, cores};
 
 use crate::cache::{Cache, Fingerprint};
 use crate::per_lane::Turns;
@@ -39,12 +39,11 @@ pub(crate) struct Shared {
 impl Ledger {
     /// `memory` is in bytes, for the whole server.
     pub fn new(store: impl Into<Arc<Store>>, memory: u64) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self(Arc::new(Shared {
             store: store.into(),
             lanes: Cache::new(memory / 100 * LANE_CACHE_PERCENT),
             answers: Cache::new(memory / 100 * ANSWER_CACHE_PERCENT),
-            history_turns: Turns::new(cores.min((memory / BYTES_A_HISTORY) as usize).max(1)),
+            history_turns: Turns::new(cores().min((memory / BYTES_A_HISTORY) as usize).max(1)),
             max_results_in_memory: memory / BYTES_A_RESULT,
             versions: Mutex::default(),
         }))

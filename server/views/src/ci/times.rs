@@ -50,7 +50,7 @@ pub fn pinned_times(ledger: &Ledger, slug: &ProjectSlug, request: &PinRequest) -
     }
     let names = project.tests()?;
     let tests = longest.into_iter().filter_map(|(id, times)| {
-        Some(TimedTest { test: names.get(id)?.clone(), seconds: expected_seconds(times.into_iter().flatten())? })
+        Some(TimedTest { test: names.copy(id)?, seconds: expected_seconds(times.into_iter().flatten())? })
     });
     Ok(PinnedTimes { runs: runs.len(), tests: tests.collect() })
 }

@@ -154,7 +154,7 @@ fn rows(scope: &Scope, query: &CompareQuery) -> Result<Vec<Differing>> {
     }
     let names = scope.tests()?;
     rows.sort_by_cached_key(|row| {
-        let name = names.get(row.test).map(|test| (&test.class, &test.name));
+        let name = names.spelling(row.test).map(|test| (test.class, test.name));
         // The bits of a positive float are in its order.
         (row.kind, Reverse(row.lost_seconds.to_bits()), row.reason.clone(), name)
     });

@@ -48,7 +48,7 @@ pub fn reproduction(scope: &Scope, test: TestId, query: &RunQuery) -> Result<Rep
     let file = detail.test.file.clone().or_else(|| file_in_traceback(&detail.test, case.text.as_deref()?));
     let Recipe { command, notes } = recipe(&Circumstances {
         test: &Test { file, ..detail.test.clone() },
-        all_tests: tests.iter().collect(),
+        all_tests: &tests,
         report: &report.summary,
         lane: &case.lane,
         order,

@@ -96,7 +96,7 @@ impl<'a> RunResults<'a> {
             .collect();
         if let Some(suite) = &self.query.suite {
             let tests = scope.tests()?;
-            rows.retain(|row| tests.get(self.get(row).0).is_some_and(|test| test.suite == *suite));
+            rows.retain(|row| tests.copy(self.get(row).0).is_some_and(|test| test.suite == *suite));
         }
         rows.sort_by_cached_key(|row| {
             let result = self.get(row).1;

@@ -43,7 +43,7 @@ impl Selection {
     }
 
     pub(crate) fn holds(&self, test: TestId) -> bool {
-        self.is_everything() || self.tests.get(test).is_some_and(|test| self.covers(test))
+        self.is_everything() || self.tests.copy(test).is_some_and(|test| self.covers(&test))
     }
 
     pub(crate) fn covers_finding(&self, finding: &FindingEntry) -> bool {

@@ -6,6 +6,7 @@ use testledger_formats::secrets::MASK;
 use testledger_formats::seeds::{Seeder, Seeds};
 use testledger_formats::spelling::{CTEST_COMMENT, OMISSION, ctest_name, escape_for_cmake, googletest_name, node_id};
 use testledger_model::{Lane, ReportSummary, Sanitizer, Test};
+use testledger_store::Tests;
 
 /// A file with one of these words is named as a report, and not after its program.
 const REPORT_WORDS: [&str; 6] = ["junit", "xunit", "report", "reports", "result", "results"];
@@ -18,7 +19,7 @@ const FILTER_SYNTAX: [char; 4] = ['*', '?', ':', '-'];
 pub(crate) struct Circumstances<'a> {
     pub test: &'a Test,
     /// Of the project, which a filter must not catch.
-    pub all_tests: Vec<&'a Test>,
+    pub all_tests: &'a Tests,
     pub report: &'a ReportSummary,
     pub lane: &'a Lane,
     pub order: Order<'a>,
@@ -167,7 +168,7 @@ fn googletest(known: &Circumstances<'_>) -> Launch {
     };
     let mut words = vec![program];
     if known.order != Order::AmongAll {
-        words.push(format!("--gtest_filter={}", quoted(&googletest_filter(&known.selected(), &known.all_tests))));
+        words.push(format!("--gtest_filter={}", quoted(&googletest_filter(&known.selected(), known.all_tests))));
     }
     let mut notes = vec![note.to_owned()];
     if let Some(seed) = known.seeds.get(&Seeder::GoogleTest) {
@@ -196,7 +197,7 @@ fn program<'a>(report: &'a ReportSummary, lane: &Lane) -> Option<&'a str> {
 }
 
 /// `?` stands for a letter that cannot be written, and the other tests that it would then catch are left out again.
-fn googletest_filter(selected: &[&Test], all_tests: &[&Test]) -> String {
+fn googletest_filter(selected: &[&Test], all_tests: &Tests) -> String {
     let names: Vec<_> = selected.iter().copied().map(googletest_name).collect();
     let pattern = |name: &String| name.replace(FILTER_SYNTAX, "?").replace(is_unwritable, "*");
     let patterns: Vec<_> = names.iter().map(pattern).collect();
@@ -205,7 +206,7 @@ fn googletest_filter(selected: &[&Test], all_tests: &[&Test]) -> String {
     };
     let mut caught = Vec::new();
     for wide in patterns.iter().filter(|pattern| pattern.contains('?')) {
-        let others = all_tests.iter().copied().map(googletest_name).filter(|other| catches(wide, other));
+        let others = all_tests.iter().map(googletest_name).filter(|other| catches(wide, other));
         let others = others.map(|other| pattern(&other));
         caught.extend(others.filter(|other| !names.iter().any(|name| catches(other, name))));
     }
