@@ -38,7 +38,7 @@ pub use discovery::{Cause, Discovery, Found, LanePatterns, PassedOver};
 pub use pull::{PullOptions, Puller, Repository};
 
 /// The exit code for anything that prevented an answer.
-const NO_ANSWER: u8 = 2;
+pub const NO_ANSWER: u8 = 2;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {

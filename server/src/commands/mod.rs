@@ -33,7 +33,7 @@ enum Command {
     /// Run the service and its dashboard
     Serve(Box<serve::Serve>),
     #[command(flatten)]
-    Client(testledger_client::Command),
+    Client(Box<testledger_client::Command>),
     /// Check every stored file; exits 1 on damage. Safe while the server runs
     Verify(Storage),
     /// Read every report again from the archive. Stop the server first

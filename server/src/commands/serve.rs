@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use testledger_api::{EditKind, NewToken, TokenScope};
-use testledger_client::{NetworkOptions, PullOptions};
+use testledger_client::{NO_ANSWER, NetworkOptions, PullOptions};
 use testledger_model::ProjectSlug;
 use testledger_store::Store;
 use tokio::net::TcpListener;
@@ -18,7 +18,7 @@ use super::{import, progress, pulling};
 use crate::access::{Access, sessions, tokens};
 use crate::app::App;
 use crate::config::Config;
-use crate::{NO_ANSWER, http, loading, notify, upkeep, warming};
+use crate::{http, loading, notify, upkeep, warming};
 
 /// Beside the workers: for loading, upkeep, warming, notifications, and the file writes and reads of transfers.
 const SPARE_THREADS: usize = 8;
