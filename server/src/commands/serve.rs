@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use testledger_api::{EditKind, NewToken, TokenScope};
-use testledger_client::{NetworkOptions, PullOptions};
+use testledger_client::{NO_ANSWER, NetworkOptions, PullOptions};
 use testledger_model::ProjectSlug;
 use testledger_store::Store;
 use tokio::net::TcpListener;
