@@ -152,7 +152,7 @@ fn stop_on_signal(runtime: &Runtime) -> std::io::Result<CancellationToken> {
         loop {
             tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
             if signalled.is_cancelled() {
-                std::process::exit(testledger_client::NO_ANSWER.into());
+                std::process::exit(NO_ANSWER.into());
             }
             signalled.cancel();
         }

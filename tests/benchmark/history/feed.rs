@@ -12,6 +12,8 @@ use crate::workload::Workload;
 
 pub const LANES: usize = 10;
 const RUNS_A_YEAR: usize = 500;
+/// On a busy machine, one request could not wait for the compaction of a whole year.
+const RUNS_A_COMPACTION: usize = 125;
 const TRANSPORTS: [&str; 5] = ["nvlink", "tcp", "ib", "shm", "efa"];
 /// Histories of every length end here, so that their windows cut the same weeks and months.
 const END: &str = "2024-12-25T00:00:00Z";
@@ -85,8 +87,7 @@ impl Feed {
             self.send_run(server, run);
             self.sent += LANES;
             progress.set_position(self.runs_sent() as u64);
-            // One request could not wait for the compaction of ten years.
-            if self.runs_sent().is_multiple_of(RUNS_A_YEAR) {
+            if self.runs_sent().is_multiple_of(RUNS_A_COMPACTION) {
                 compact(server);
                 progress.suspend(|| println!("{} of {runs} runs are loaded", self.runs_sent()));
             }
