@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::{Map, Value};
+use testledger_formats::secrets::without_evident_secrets;
 
 use crate::console::inert;
 use crate::environment::short_id;
@@ -18,8 +19,8 @@ const MAX_KEY_BYTES: usize = 60;
 const MAX_VALUE_BYTES: usize = 100;
 const NAMELESS_KEY: &str = "matrix";
 
-/// What a part of a divided suite is called.
-const PART: &str = "(?:shard|split|chunk|group|partition|slice)";
+/// What a part of a divided suite is called. A `work-group` or a `mig-slice` is a configuration.
+const PART: &str = "(?:(?:.+[-_.])?shard|(?:(?:tests?|pytest|ci)[-_.]?)?(?:split|chunk|group|partition|slice))";
 /// Such as `shard`, `test-group`, `shardIndex` and `shard.index`.
 static SHARD_KEY: LazyLock<Regex> = LazyLock::new(|| key_pattern(&format!("{PART}(?:[-_.]?(?:index|id|number))?")));
 /// Such as `splits`, `total-shards` and `shardTotal`.
@@ -96,7 +97,8 @@ fn flatten(key: &str, value: &Value, ignored: &[&str], values: &mut BTreeMap<Str
 fn add(key: &str, value: &str, values: &mut BTreeMap<String, String>) {
     let key = fit_for_a_label(key).replace('=', "_");
     let key = if key.is_empty() { NAMELESS_KEY.to_owned() } else { key };
-    let value = fit_for_a_label(value);
+    // Nobody chose these as labels, and the server masks none.
+    let value = fit_for_a_label(&without_evident_secrets(value));
     if !value.is_empty() {
         values.entry(key).and_modify(|earlier| *earlier = format!("{earlier}+{value}")).or_insert(value);
     }
@@ -130,9 +132,8 @@ fn take(values: &mut BTreeMap<String, String>, is_wanted: impl Fn(&str, &str) ->
     values.remove(&key)
 }
 
-/// Matches a key whose last words are `ending`.
-fn key_pattern(ending: &str) -> Regex {
-    Regex::new(&format!("(?i)(?:^|[-_.])(?:{ending})$")).expect("a fixed pattern")
+fn key_pattern(whole_key: &str) -> Regex {
+    Regex::new(&format!("(?i)^(?:{whole_key})$")).expect("a fixed pattern")
 }
 
 #[cfg(test)]
@@ -166,6 +167,13 @@ mod tests {
     }
 
     #[test]
+    fn a_secret_is_no_part_of_a_lane() {
+        let of_password = |password: &str| lane(&json!({"db": format!("postgres://ci:{password}@db/ring")}));
+        assert_eq!(of_password("hunter2hunter2"), of_password("swordfish77"));
+        assert!(of_password("swordfish77").to_string().ends_with("@db/ring"));
+    }
+
+    #[test]
     fn jobs_that_differ_only_past_a_limit_have_lanes_of_their_own() {
         let long = "é".repeat(300);
         let of_value = |end: &str| lane(&json!({long.as_str(): format!("{long}{end}")}));
@@ -189,6 +197,8 @@ mod tests {
             (json!({"test-group": 0, "splits": "4"}), Some("0/4"), ""),
             (json!({"chunk": {"index": 2, "total": 4}}), Some("2/4"), ""),
             (json!({"split": 2, "total_splits": 4}), Some("2/4"), ""),
+            (json!({"e2e-shard": 2, "num_shards": 4}), Some("2/4"), ""),
+            (json!({"work-group": 64, "mig_slice": 2}), None, "mig_slice=2,work-group=64"),
             (json!({"partition": "gpu", "groups": 4}), None, "groups=4,partition=gpu"),
             (json!({"workgroup": 64, "group-size": 8}), None, "group-size=8,workgroup=64"),
         ] {
