@@ -47,6 +47,10 @@ impl Step {
             "Azure Pipelines" => Self::in_yaml(recipe, "/0/script", "/0/env"),
             _ => Self { script: recipe.into(), variables: BTreeMap::new() },
         };
+        if system == "GitHub Actions" {
+            let matrix = step.variables.insert("TESTLEDGER_MATRIX".into(), "null".into());
+            assert_eq!(matrix.as_deref(), Some("${{ toJSON(matrix) }}"));
+        }
         // These three give a step no secret but those it names.
         let secret = match system {
             "GitHub Actions" => Some("${{ secrets.TESTLEDGER_TOKEN }}"),

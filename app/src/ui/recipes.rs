@@ -69,6 +69,7 @@ curl -fsSL "$TESTLEDGER_URL/client/install.sh" | sh -s -- "$TESTLEDGER_URL"
   env:
     TESTLEDGER_URL: '{url}'
     TESTLEDGER_PROJECT: '{project}'
+    TESTLEDGER_MATRIX: ${{ toJSON(matrix) }}
     TESTLEDGER_TOKEN: ${{ secrets.TESTLEDGER_TOKEN }}"#,
     },
     CiSystem {
