@@ -19,7 +19,7 @@ inputs:
     description: The JSON object whose keys become labels. Give '{}' for none.
     default: ${{ toJSON(matrix) }}
   matrix-ignore:
-    description: Keys of the matrix that make no label, divided by commas or lines.
+    description: Keys of the matrix that make no label, divided by commas or lines. The default is TESTLEDGER_MATRIX_IGNORE.
   working-directory:
     description: The folder that the tests run in.
     default: .
@@ -39,4 +39,4 @@ runs:
         TESTLEDGER_INPUT_LABELS: ${{ inputs.labels }}
         TESTLEDGER_INPUT_FLAGS: ${{ inputs.flags }}
         TESTLEDGER_MATRIX: ${{ inputs.matrix }}
-        TESTLEDGER_MATRIX_IGNORE: ${{ inputs.matrix-ignore }}
+        TESTLEDGER_INPUT_MATRIX_IGNORE: ${{ inputs.matrix-ignore }}

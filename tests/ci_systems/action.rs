@@ -47,10 +47,11 @@ fn any_matrix_gives_a_lane_and_the_inputs_have_the_last_word() {
 #[ignore = "needs pytest and ruamel.yaml"]
 fn the_shards_of_a_matrix_share_a_lane_that_waits_for_them_all() {
     let mut job = Job::ready();
+    job.set("TESTLEDGER_MATRIX_IGNORE", "seed");
     for (shard, missing) in [(1, json!("missing_shards")), (2, Value::Null)] {
         let file = format!("test_{shard}.py");
         write(&job.checkout(), &file, "def test_own(): ...");
-        job.matrix = json!({"os": "linux", "shard": shard, "shards": 2});
+        job.matrix = json!({"os": "linux", "seed": shard, "shard": shard, "shards": 2});
         run(&mut job.step(System::GitHub, &json!({"run": format!("{PYTEST} {file}")}))).ok();
         assert_eq!(runs(&job.server)[0]["missing"][0]["kind"], missing);
     }
