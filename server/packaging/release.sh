@@ -38,6 +38,12 @@ fi
 
 build server testledger "$prefix" "${options[@]}"
 
+if [[ -d $wheel_data ]]; then
+    for client in "$wheel_data"/scripts/*; do
+        cmp -s "$client" "$scratch"/unpacked/*.data/scripts/"${client##*/}" || fail "the wheel lacks ${client##*/}"
+    done
+fi
+
 binary=$prefix/bin/testledger
 mkdir -p "$prefix"/share/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
 "$binary" completions bash >"$prefix/share/bash-completion/completions/testledger"
