@@ -91,11 +91,13 @@ spec:
       tests=${TESTLEDGER_INPUT_RUN:-}
       [ -n "$(printf '%s' "$tests" | tr -d '[:space:]')" ] || refuse "the input run is empty: give it the tests' command"
 
+      # A matrix's variable may be unset in some of its jobs, whose label is then left out.
+      labels=$(printf '%s\n' "${TESTLEDGER_INPUT_LABELS:-}" | tr , '\n' | sed '/^[^=]*=[[:space:]]*$/d; /^[[:space:]]*$/d')
       set --
       while IFS= read -r label; do
           [ -z "$label" ] || set -- "$@" "--label=$label"
       done <<LABELS
-      ${TESTLEDGER_INPUT_LABELS:-}
+      $labels
       LABELS
 
       # xargs reads quotes as a shell does, and expands nothing.

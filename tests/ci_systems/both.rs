@@ -32,6 +32,25 @@ fn the_client_is_fetched_outside_the_checkout_and_the_tests_give_the_status() {
 }
 
 #[test]
+#[ignore = "needs pytest, curl, ruamel.yaml, and testledger-ci beside the server, as `cargo build --workspace` leaves it"]
+fn the_real_client_comes_from_the_server_and_sends_a_run() {
+    let job = Job::new(Server::start());
+    run(&mut job.step(System::GitHub, &json!({"run": PYTEST, "url": job.server.url()}))).ok();
+    assert_eq!(job.outcome(), json!([["default"], "passed"]));
+}
+
+#[test]
+#[ignore = "needs pytest and ruamel.yaml"]
+fn reports_that_the_server_refuses_are_an_annotation_on_github() {
+    let mut job = Job::ready();
+    job.set("TESTLEDGER_TOKEN", "tl_wrong");
+    job.server.post("tokens", &json!({"name": "admin", "scope": "admin"})).ok();
+    let ran = run(&mut job.step(System::GitHub, &json!({"run": PYTEST})));
+    assert_eq!(ran.code, 0);
+    assert_says(&ran.stderr, &["::warning::2 of 2 reports not stored", "401"]);
+}
+
+#[test]
 #[ignore = "needs pytest and ruamel.yaml"]
 fn inputs_stay_text_and_only_the_command_is_shell() {
     for system in SYSTEMS {
@@ -42,7 +61,7 @@ printf '%s\n' "$folder" '$WORD "as is"' > said
 pytest -v --junitxml='the "first" report.xml'"#;
         let inputs = json!({
             "run": script,
-            "labels": "gpu=RTX \"4090\" it's, cost=$(touch ran)\n\nLABELS=`touch ran`; * \\n\n",
+            "labels": "gpu=RTX \"4090\" it's, unset=,cost=$(touch ran)\n\nalso= \nLABELS=`touch ran`; * \\n\n",
             "flags": "--run 'a \"b\" $(touch ran) *'\n--shard ''",
         });
         run(&mut job.step(system, &inputs)).ok();

@@ -46,7 +46,7 @@ pub fn inert_address(url: &str) -> String {
     inert
 }
 
-/// The first is the default. In each, a failed fetch leaves no client to run, and so fails the job.
+/// The first is the default. In a fresh folder, a failed fetch leaves no client to run, and so fails the job.
 pub static CI_SYSTEMS: [CiSystem; 7] = [
     CiSystem {
         id: "shell",

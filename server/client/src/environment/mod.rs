@@ -84,6 +84,11 @@ impl Environment {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
+    /// For what a green job would hide. GitHub shows such a line on the run's page.
+    pub fn opening_of_a_loud_warning(&self) -> &'static str {
+        if self.get("GITHUB_ACTIONS").is_some() { "::warning::" } else { "warning: " }
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }

@@ -16,6 +16,7 @@ use super::written::Watch;
 use crate::connection::{Project, RequestError};
 use crate::console::{note, tell};
 use crate::discovery::Discovery;
+use crate::environment::Environment;
 use crate::gate::JobResults;
 use crate::upload::{Sender, describe};
 
@@ -124,7 +125,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Whatever goes wrong is a warning. False if the server is away.
-    pub fn send(&mut self, project: &Project, may_join_run: bool) -> bool {
+    pub fn send(&mut self, project: &Project, may_join_run: bool, environment: &Environment) -> bool {
         let sent = Sender::new(project, self.reports(), may_join_run).and_then(|mut sender| {
             let outcome = sender.record(&self.query, &self.record).and_then(|()| {
                 self.for_each(|report| {
@@ -141,7 +142,7 @@ impl<'a> Evidence<'a> {
             })
         });
         let Err(error) = sent else { return true };
-        note!("warning: {error:#}");
+        note!("{}{error:#}", environment.opening_of_a_loud_warning());
         !matches!(error.downcast_ref(), Some(RequestError::Outage(_)))
     }
 

@@ -160,7 +160,7 @@ impl Run {
                 project.connection.start_deadline();
                 evidence.number_attempt(project);
                 note!("sending to {}", describe(&evidence.query));
-                evidence.send(project, self.placement.is_run_named_by_ci(environment)).then_some(project)
+                evidence.send(project, self.placement.is_run_named_by_ci(environment), environment).then_some(project)
             }
             None => {
                 evidence.tell_places();
@@ -206,7 +206,7 @@ impl Run {
         Ok(match (ending.status, answer.passes) {
             (0, false) if self.strict => gate::FAILED,
             (0, false) => {
-                let opening = if environment.get("GITHUB_ACTIONS").is_some() { "::warning::" } else { "warning: " };
+                let opening = environment.opening_of_a_loud_warning();
                 note!(
                     "{opening}THE GATE FAILED, but the command exited with 0 and so does this; --strict fails the job"
                 );

@@ -31,7 +31,7 @@ pub fn send_commits<'a>(
         Err(error) if RequestError::status_of(&error) == Some(NO_SUCH_ROUTE) => {
             note!("the server is too old to take the repository's commits; the reports are stored");
         }
-        Err(error) => note!("warning: the reports are stored, but not the repository's commits: {error:#}"),
+        Err(error) => note!("warning: the repository's commits were not stored: {error:#}"),
     }
 }
 

@@ -20,12 +20,21 @@ const MAX_VALUE_BYTES: usize = 100;
 const NAMELESS_KEY: &str = "matrix";
 
 /// What a part of a divided suite is called. A `work-group` or a `mig-slice` is a configuration.
-const PART: &str = "(?:(?:.+[-_.])?shard|(?:(?:tests?|pytest|ci)[-_.]?)?(?:split|chunk|group|partition|slice))";
+const PART: &str = "(?:(?:.+[-_.])?shard|(?:(?:tests?|pytest|ci)[-_.]?)?(?:split|group))";
+/// These may be sizes too, as in `chunk: 1024`.
+const DOUBTFUL_PART: &str = "(?:(?:tests?|pytest|ci)[-_.]?)?(?:chunk|partition|slice)";
+const INDEX: &str = "(?:[-_.]?(?:index|id|number))?";
+const OF_NODES: &str = "(?:(?:ci[-_]?)?node[-_]?)?";
 /// Such as `shard`, `test-group`, `shardIndex` and `shard.index`.
-static SHARD_KEY: LazyLock<Regex> = LazyLock::new(|| key_pattern(&format!("{PART}(?:[-_.]?(?:index|id|number))?")));
-/// Such as `splits`, `total-shards` and `shardTotal`.
-static COUNT_KEY: LazyLock<Regex> =
-    LazyLock::new(|| key_pattern(&format!("(?:total|num)?[-_]?{PART}s|{PART}[-_.]?(?:total|count)")));
+static SHARD_KEY: LazyLock<Regex> = LazyLock::new(|| key_pattern(&format!("{PART}{INDEX}")));
+/// Such as `chunk`, `index` and `ci_node_index`, which name a shard only with the number of shards.
+static DOUBTFUL_KEY: LazyLock<Regex> =
+    LazyLock::new(|| key_pattern(&format!("{DOUBTFUL_PART}{INDEX}|{OF_NODES}index")));
+/// Such as `splits`, `total-shards`, `shardTotal` and `total`.
+static COUNT_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let part = format!("(?:{PART}|{DOUBTFUL_PART})");
+    key_pattern(&format!("(?:total|num)?[-_]?{part}s|{part}[-_.]?(?:total|count)|{OF_NODES}total"))
+});
 
 /// Such as `{"os": "linux", "shard": 2}`.
 #[derive(Debug, Clone, Default)]
@@ -97,7 +106,7 @@ fn flatten(key: &str, value: &Value, ignored: &[&str], values: &mut BTreeMap<Str
 fn add(key: &str, value: &str, values: &mut BTreeMap<String, String>) {
     let key = fit_for_a_label(key).replace('=', "_");
     let key = if key.is_empty() { NAMELESS_KEY.to_owned() } else { key };
-    // Nobody chose these as labels, and the server masks none.
+    // Nobody chose these as labels, and the server masks none. A key such as `key` masks nothing: that would merge lanes.
     let value = fit_for_a_label(&without_evident_secrets(value));
     if !value.is_empty() {
         values.entry(key).and_modify(|earlier| *earlier = format!("{earlier}+{value}")).or_insert(value);
@@ -117,19 +126,27 @@ fn cut(text: &str, max_bytes: usize) -> String {
 
 /// Only a number or `2/4` is a shard. A name, as in `partition: gpu`, may well be a configuration.
 fn take_shard(values: &mut BTreeMap<String, String>) -> Option<String> {
-    let is_number = |text: &str| text.parse::<u32>().is_ok();
-    let is_fraction = |text: &str| text.split_once('/').is_some_and(|(own, all)| is_number(own) && is_number(all));
-    let shard = take(values, |key, value| SHARD_KEY.is_match(key) && (is_number(value) || is_fraction(value)))?;
-    let count = take(values, |key, value| COUNT_KEY.is_match(key) && is_number(value));
-    Some(match count {
-        Some(count) if is_number(&shard) => format!("{shard}/{count}"),
-        _ => shard,
-    })
-}
-
-fn take(values: &mut BTreeMap<String, String>, is_wanted: impl Fn(&str, &str) -> bool) -> Option<String> {
-    let key = values.iter().find(|(key, value)| is_wanted(key, value))?.0.clone();
-    values.remove(&key)
+    let number = |text: &str| text.parse::<u32>().ok();
+    let count =
+        values.iter().find_map(|(key, value)| Some((key.clone(), number(value).filter(|_| COUNT_KEY.is_match(key))?)));
+    let shard_of = |key: &str, value: &str| {
+        let (own, all) = match value.split_once('/') {
+            Some((own, all)) => (number(own)?, Some(number(all)?)),
+            None => (number(value)?, count.as_ref().map(|(_, all)| *all)),
+        };
+        match all {
+            Some(all) => {
+                (own <= all && (SHARD_KEY.is_match(key) || DOUBTFUL_KEY.is_match(key))).then(|| format!("{own}/{all}"))
+            }
+            None => SHARD_KEY.is_match(key).then(|| own.to_string()),
+        }
+    };
+    let (key, shard) = values.iter().find_map(|(key, value)| Some((key.clone(), shard_of(key, value)?)))?;
+    values.remove(&key);
+    if let Some((key, _)) = count.filter(|(_, all)| shard.ends_with(&format!("/{all}"))) {
+        values.remove(&key);
+    }
+    Some(shard)
 }
 
 fn key_pattern(whole_key: &str) -> Regex {
@@ -198,6 +215,13 @@ mod tests {
             (json!({"chunk": {"index": 2, "total": 4}}), Some("2/4"), ""),
             (json!({"split": 2, "total_splits": 4}), Some("2/4"), ""),
             (json!({"e2e-shard": 2, "num_shards": 4}), Some("2/4"), ""),
+            (json!({"shard": 1, "total": 2}), Some("1/2"), ""),
+            (json!({"ci_node_index": 0, "ci_node_total": 2}), Some("0/2"), ""),
+            (json!({"shard": "1/2", "groups": 4}), Some("1/2"), "groups=4"),
+            (json!({"chunk": 1024}), None, "chunk=1024"),
+            (json!({"chunk": 1024, "chunks": 4}), None, "chunk=1024,chunks=4"),
+            (json!({"index": 1, "node": 1, "nodes": 4}), None, "index=1,node=1,nodes=4"),
+            (json!({"shard": "3/2"}), None, "shard=3/2"),
             (json!({"work-group": 64, "mig_slice": 2}), None, "mig_slice=2,work-group=64"),
             (json!({"partition": "gpu", "groups": 4}), None, "groups=4,partition=gpu"),
             (json!({"workgroup": 64, "group-size": 8}), None, "group-size=8,workgroup=64"),

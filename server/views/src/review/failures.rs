@@ -77,7 +77,12 @@ fn never_passed(period: &Period, problem: &[FailingTest<'_>]) -> ReviewLine {
     };
     let toll = toll(period, &line, &failures);
     let lanes = wording::lanes(&line.lanes);
-    let evidence = format!("Failing in {lanes}, with no pass there on record. {toll}{}{news}", variety(problem));
+    let failing = if problem.iter().all(|test| test.onset.lanes.len() == line.lanes.len()) {
+        format!("Failing in {lanes}, with no pass there on record")
+    } else {
+        format!("Each is failing in some of {lanes}, with no pass on record where it fails")
+    };
+    let evidence = format!("{failing}. {toll}{}{news}", variety(problem));
     ReviewLine { evidence, ..line }
 }
 
