@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::{History, LANES, duckdb, read, views};
-use crate::timing::{against, quantile};
+use crate::answers::PROJECT;
+use crate::support::Server;
+use crate::timing::{against, quantile, seconds};
 use crate::usage::peak_mebibytes;
 
 const READERS: usize = 16;
@@ -38,11 +40,19 @@ fn browse_during_a_run(History { server, feed }: &mut History, views: &[String],
         });
         let browse = |reader: usize| {
             let turns = views.iter().cycle().skip(reader).take_while(|_| !uploads.is_finished());
-            turns.map(|view| read(server, view)).collect::<Vec<_>>()
+            turns.map(|view| fetch(server, view)).collect::<Vec<_>>()
         };
         std::thread::scope(|threads| {
             let readers: Vec<_> = (0..READERS).map(|reader| threads.spawn(move || browse(reader))).collect();
             readers.into_iter().flat_map(|reader| reader.join().unwrap()).collect()
         })
+    })
+}
+
+/// Its seconds. The answer is not parsed, since that would take half of the cores that the server is measured on.
+fn fetch(server: &Server, view: &str) -> f64 {
+    seconds(|| {
+        let answer = server.get(&format!("projects/{PROJECT}/{view}"));
+        assert_eq!(answer.status, 200, "{view}: {}", answer.text);
     })
 }

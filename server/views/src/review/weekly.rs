@@ -73,12 +73,13 @@ fn period(scope: &Scope, span: Span, is_latest: bool) -> Result<Period> {
 }
 
 fn compose(period: &Period, span: Span, named: ReviewSpan) -> Result<Review> {
+    // The slowest comes first, so that the others are worked out beside it.
     let topics = [
+        speed::lines,
         failures::lines,
         resolved::lines,
         dependent::lines,
         flaky::lines,
-        speed::lines,
         metrics::lines,
         machines::lines,
         gaps::lines,
@@ -86,7 +87,7 @@ fn compose(period: &Period, span: Span, named: ReviewSpan) -> Result<Review> {
         incomplete::lines,
         ready_to_return,
     ];
-    let mut lines = topics.iter().map(|lines| lines(period)).collect::<Result<Vec<_>>>()?.concat();
+    let mut lines = period.scope.in_parallel(&topics, |lines| lines(period))?.concat();
     lines.iter_mut().for_each(|line| add_triage(period, line));
     lines.sort_by(|one, other| {
         other.cost.total_cmp(&one.cost).then_with(|| (one.topic, &one.title).cmp(&(other.topic, &other.title)))
