@@ -203,9 +203,12 @@ fn upload_with(status: StatusCode, variables: &str) -> (Ran, String) {
 
 #[test]
 fn an_old_or_failing_server_does_not_fail_the_upload_and_is_sent_no_secret_or_address() {
-    for (status, warning) in [(StatusCode::NOT_FOUND, "too old"), (StatusCode::INTERNAL_SERVER_ERROR, "warning: ")] {
+    for (status, warning) in [
+        (StatusCode::NOT_FOUND, "too old"),
+        (StatusCode::INTERNAL_SERVER_ERROR, "warning: the repository's commits were not stored"),
+    ] {
         let (ran, body) = upload_with(status, "");
-        assert_has(&ran.stderr, &[warning, "commits were not stored"]);
+        assert_has(&ran.stderr, &[warning]);
         assert_has(&ran.ok(), &["Stored 1 report"]);
         assert_has(&body, &[REPOSITORY, "Author One"]);
         assert!(!body.contains("hunter2") && !body.contains('@'), "{body}");
