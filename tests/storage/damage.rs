@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{answers, assert_answers, compact, files_in, nights, rows_in_manifest, server_with};
+use super::{answers, assert_answers, compact, files_in, nights, rows_in_manifest, server_with, wait_for_result_files};
 use crate::support::run;
 
 fn flip_a_byte(path: &Path) {
@@ -118,6 +118,6 @@ fn a_deleted_run_leaves_no_row_and_no_name() {
     server.delete("projects/p/run?run=gone").ok();
 
     assert_eq!(rows_in_manifest(&server), (4 * 17, 17));
-    assert_eq!(files_in(&server.data().join("columns/p/results")).len(), 2);
+    wait_for_result_files(&server, 2, "each lane has one file");
     assert_eq!(files_in(&server.data().join("archive/projects/p/uploads")).len(), 4);
 }

@@ -1,6 +1,6 @@
 //! An answer depends on the reports alone: not on caches, compaction or the order of upload.
 
-use super::{answers, assert_answers, compact, files_in, nights, server_with};
+use super::{answers, assert_answers, compact, nights, server_with, wait_for_result_files};
 use crate::support::{Suite, run};
 
 #[test]
@@ -27,7 +27,7 @@ fn cached_uncached_compacted_and_shuffled_stores_agree() {
     assert_answers(&server, &expected, "from the cache");
 
     compact(&server);
-    assert_eq!(files_in(&server.data().join("columns/p/results")).len(), 6, "two lanes in three months");
+    wait_for_result_files(&server, 6, "two lanes in three months have a file each");
     server.restart();
     assert_answers(&server, &expected, "compacted");
 

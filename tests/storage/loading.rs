@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{answers, assert_answers, compact, files_in, nights, server_with};
+use super::{answers, assert_answers, compact, files_in, nights, server_with, wait_for_result_files};
 use crate::browser::Browser;
 use crate::results::field;
 use crate::support::{Server, Suite, day, eventually, run};
@@ -60,8 +60,7 @@ fn the_newest_runs_come_first_and_a_kill_loses_none_of_them() {
     finish(&mut server);
     assert_eq!((progress(&server), server.get("projects/p/runs").header("testledger-loading")), (Value::Null, ""));
     assert_answers(&server, &expected, "loaded");
-    server.stop();
-    assert_eq!(files_in(&server.data().join("columns/p/results")).len(), 4, "two lanes in two months");
+    wait_for_result_files(&server, 4, "two lanes in two months have a file each");
 }
 
 #[test]

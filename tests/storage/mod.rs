@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::support::{Server, Suite, day};
+use crate::support::{Server, Suite, day, eventually};
 
 const LISTS: [&str; 9] =
     ["runs", "skips", "durations", "flaky", "broken", "order-dependent", "slowdowns", "gaps", "failures"];
@@ -78,6 +78,12 @@ fn rows_in_manifest(server: &Server) -> (u64, u64) {
 }
 
 /// Sorted.
+/// A file that was merged stays until its last reader has ended, which may be the server's own warming.
+#[track_caller]
+fn wait_for_result_files(server: &Server, count: usize, what: &str) {
+    eventually(what, || files_in(&server.data().join("columns/p/results")).len() == count);
+}
+
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
